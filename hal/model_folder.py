@@ -11,6 +11,7 @@ from typing import Any, Self
 
 from hal.contracts.inference import Network, Runtime
 from hal.errors import InputError
+from hal.text_file import read_text
 
 FORMAT_VERSION = 1
 MANIFEST = "model.json"
@@ -42,8 +43,9 @@ class ModelFolder:
         manifest = path / MANIFEST
         if not manifest.is_file():
             raise InputError(f"{path}: not a model folder, for it has no {MANIFEST}")
+        text = read_text(manifest)
         try:
-            content = json.loads(manifest.read_text(encoding="utf-8-sig"))
+            content = json.loads(text)
             version = content["format_version"]
             if version > FORMAT_VERSION:
                 raise ValueError(f"format version {version} is newer than this program's {FORMAT_VERSION}")

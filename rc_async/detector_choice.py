@@ -1,7 +1,6 @@
 """Which detector the user's options ask for."""
 
 from pathlib import Path
-from typing import Literal
 
 from hal.contracts.inference import Runtime
 from hal.contracts.vision import Detector
@@ -10,6 +9,7 @@ from hal.detectors.loading import load_detector
 from hal.errors import InputError
 from hal.model_folder import ModelFolder
 from hal.runtimes.choice import RuntimeName, open_runtime
+from rc_async.config.choices import DetectorName
 from rc_async.models import TAG
 
 
@@ -17,7 +17,7 @@ def choose_detector(
     model: Path | None = None,
     *,
     tag_id: int | None = None,
-    detector: Literal["cnn", "aruco"] = "cnn",
+    detector: DetectorName = "cnn",
     class_name: str | None = None,
     runtime: RuntimeName | Runtime | None = None,
     device: str | None = None,

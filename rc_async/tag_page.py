@@ -1,50 +1,46 @@
 """The page to print, with the tag at true size."""
 
+from pathlib import Path
+
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.patches import PathPatch, Rectangle
-from matplotlib.path import Path
+from matplotlib.path import Path as Outline
 
 from hal.errors import InputError
 from hal.tag import CELLS_PER_SIDE, tag_cells
+from rc_async.printing import PAGE_MM, printed_page
 
-PAGE_MM = (210, 279)
-"""As wide as A4 and as tall as Letter, so that it fits both unscaled."""
 SIDE_RANGE_MM = (10, 140)
 
-_MM_PER_INCH = 25.4
 _CENTRE_X, _CENTRE_Y = PAGE_MM[0] / 2, 130
 _RULER_MM, _RULER_Y = 100, 242
 
 
-def tag_page(tag_id: int, side_mm: float) -> Figure:
+def write_tag_page(path: Path, tag_id: int, side_mm: float) -> None:
     """`side_mm` is that of the black square."""
     if not SIDE_RANGE_MM[0] <= side_mm <= SIDE_RANGE_MM[1]:
         raise InputError(
             "The tag's side must be {} to {} mm to fit the page, not {:g}.".format(*SIDE_RANGE_MM, side_mm)
         )
-    figure = Figure(figsize=(PAGE_MM[0] / _MM_PER_INCH, PAGE_MM[1] / _MM_PER_INCH))
-    page = figure.add_axes((0, 0, 1, 1), xlim=(0, PAGE_MM[0]), ylim=(PAGE_MM[1], 0))
-    page.set_axis_off()
-    _draw_tag(page, tag_id, side_mm / CELLS_PER_SIDE)
-    _draw_ruler(page)
     advice = (
         f"Tag {tag_id} of DICT_4X4_50, {side_mm:g} mm wide. Print at 100 % (actual size) on matt paper.\n"
         "Cut along the dashed line, and fix the card flat on the vehicle with its top edge forward."
     )
-    page.text(_CENTRE_X, _RULER_Y + 12, advice, ha="center", va="top", size=9, linespacing=1.6)
-    return figure
+    with printed_page(path, *PAGE_MM) as page:
+        _draw_tag(page, tag_id, side_mm / CELLS_PER_SIDE)
+        _draw_ruler(page)
+        page.text(_CENTRE_X, _RULER_Y + 12, advice, ha="center", va="top", size=9, linespacing=1.6)
 
 
 def _draw_tag(page: Axes, tag_id: int, cell_mm: float) -> None:
     corner = np.array([_CENTRE_X, _CENTRE_Y]) - cell_mm * CELLS_PER_SIDE / 2
-    square = np.asarray(Path.unit_rectangle().vertices)
+    square = np.asarray(Outline.unit_rectangle().vertices)
     black = [
-        Path(corner + cell_mm * (square + cell), closed=True) for cell in np.argwhere(~tag_cells(tag_id).T)
+        Outline(corner + cell_mm * (square + cell), closed=True) for cell in np.argwhere(~tag_cells(tag_id).T)
     ]
     # One path, because viewers draw hairlines between separate squares.
-    page.add_patch(PathPatch(Path.make_compound_path(*black), facecolor="black", linewidth=0, snap=False))
+    page.add_patch(PathPatch(Outline.make_compound_path(*black), facecolor="black", linewidth=0, snap=False))
     left, top = corner - cell_mm
     card_mm = cell_mm * (CELLS_PER_SIDE + 2)
     page.add_patch(

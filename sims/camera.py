@@ -9,6 +9,8 @@ from hal.contracts.vision import Frame
 from sims.pose import PoseAt
 from sims.renderer import Homography, Renderer
 
+_EXPOSURE_S = 1 / 30
+
 
 class SimulatedCamera:
     """Frames are exposed at a steady rate. Each arrives `delay_s` after mid-exposure, give or take jitter."""
@@ -23,7 +25,6 @@ class SimulatedCamera:
         delay_s: float = 0.26,
         jitter_s: float = 0.008,
         lost_fraction: float = 0.02,
-        exposure_s: float = 1 / 30,
         tag_px: float = 38,
         tag_id: int = 0,
         floor_to_image: Homography | None = None,
@@ -34,7 +35,7 @@ class SimulatedCamera:
         self._seed = seed
         self._period_s = 1 / fps
         self._jitter_s = jitter_s
-        self._exposure_s = min(exposure_s, self._period_s)
+        self._exposure_s = min(_EXPOSURE_S, self._period_s)
         self._renderer = Renderer(
             seed=seed, size=size, tag_px=tag_px, tag_id=tag_id, floor_to_image=floor_to_image
         )

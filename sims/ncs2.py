@@ -1,7 +1,6 @@
 """A simulated Neural Compute Stick 2: half precision, 15 frames a second, a pipeline and a plug."""
 
 import tempfile
-from collections import deque
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -14,6 +13,8 @@ from hal.errors import DeviceError
 from hal.runtimes.litert import LiteRtRuntime
 from sims.virtual_time import ModelledOffload
 
+_FPS = 15
+
 
 class SimulatedNcs2:
     """A `Runtime` whose weights, inputs and outputs are rounded to FP16. The sums inside stay FP32.
@@ -23,11 +24,9 @@ class SimulatedNcs2:
 
     suffixes = LiteRtRuntime.suffixes
 
-    def __init__(self, fps: float = 15.0, frames_behind: int = 1) -> None:
-        """As in the thesis, the next frame is on its way in while one is worked on."""
+    def __init__(self) -> None:
         self.plugged_in = True
-        self.offload = ModelledOffload(1 / fps)
-        self._frames_behind = frames_behind
+        self.offload = ModelledOffload(1 / _FPS)
         self._boots = 0
 
     def unplug(self) -> None:
@@ -46,7 +45,7 @@ class SimulatedNcs2:
             return _StickNetwork(self, self._boots, LiteRtRuntime().load(Path(folder, path.name)))
 
     def pipelined(self, detector: Detector) -> Detector:
-        return _PipelinedDetector(detector, self._frames_behind)
+        return _PipelinedDetector(detector)
 
     def check_alive(self, boot: int) -> None:
         if not self.plugged_in or boot != self._boots:
@@ -64,17 +63,19 @@ class _StickNetwork:
 
 
 class _PipelinedDetector:
-    def __init__(self, detector: Detector, frames_behind: int) -> None:
+    """As in the thesis, the next frame is on its way in while one is worked on."""
+
+    def __init__(self, detector: Detector) -> None:
         self._detector = detector
-        self._in_flight: deque[Detection | None] = deque([None] * frames_behind)
+        self._in_flight: Detection | None = None
 
     def detect(self, image: Image) -> Detection | None:
-        self._in_flight.append(self._detector.detect(image))
-        return self._in_flight.popleft()
+        done, self._in_flight = self._in_flight, self._detector.detect(image)
+        return done
 
     def forget(self) -> None:
         self._detector.forget()
-        self._in_flight = deque([None] * len(self._in_flight))
+        self._in_flight = None
 
 
 def _half(tensor: Tensor) -> Tensor:

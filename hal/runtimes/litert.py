@@ -15,9 +15,6 @@ from hal.runtimes.quantisation import Quantisation
 class LiteRtRuntime:
     suffixes: tuple[str, ...] = (".tflite",)
 
-    def __init__(self, threads: int = 1) -> None:
-        self._threads = threads
-
     def load(self, path: Path) -> Network:
         try:
             from ai_edge_litert.interpreter import Interpreter
@@ -28,7 +25,7 @@ class LiteRtRuntime:
         check_loadable(path, "LiteRT", self.suffixes)
         try:
             # From memory, since a mapped file that is replaced under a run would crash it.
-            interpreter = Interpreter(model_content=path.read_bytes(), num_threads=self._threads)
+            interpreter = Interpreter(model_content=path.read_bytes(), num_threads=1)
             with _native_stderr_dropped():
                 interpreter.allocate_tensors()
         except (ValueError, RuntimeError) as error:

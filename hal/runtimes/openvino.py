@@ -44,11 +44,11 @@ def check_present(device: str, present: list[str]) -> None:
 class OpenVinoRuntime:
     suffixes: tuple[str, ...] = (".onnx", ".xml", ".tflite")
 
-    def __init__(self, device: str = "CPU", threads: int = 1) -> None:
+    def __init__(self, device: str = "CPU") -> None:
         self._core = _open_core()
         self._device = device
         # Left alone, the CPU plugin computes in bf16 or f16 where it can, and disagrees with LiteRT.
-        self._core.set_property("CPU", {"INFERENCE_NUM_THREADS": threads, "INFERENCE_PRECISION_HINT": "f32"})
+        self._core.set_property("CPU", {"INFERENCE_NUM_THREADS": 1, "INFERENCE_PRECISION_HINT": "f32"})
         if device != "CPU":
             check_present(device, self._core.available_devices)
 

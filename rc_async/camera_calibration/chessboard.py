@@ -6,12 +6,10 @@ import cv2
 import numpy as np
 
 from hal.contracts.vision import Image
-from hal.errors import InputError
 from rc_async.geometry.arena import Floats
 
 _SEARCH_SIDES_PX = (1280, 640, 2560)
 """A photo is searched smaller for speed, and a board far away is only found enlarged."""
-_CORNER_RANGE = (3, 30)
 
 
 class Board(NamedTuple):
@@ -27,20 +25,6 @@ class Board(NamedTuple):
         """Row by row, measured from its centre."""
         points = np.indices((self.rows, self.columns))[::-1].reshape(2, -1).T
         return np.asarray((points - points.mean(axis=0)) * self.square_m)
-
-
-def parse_board(corners: str, square_mm: float = 25.0) -> Board:
-    try:
-        columns, rows = map(int, corners.lower().replace("×", "x").split("x"))
-    except ValueError:
-        raise InputError(
-            f"--corners {corners!r}: give the inner corners across and down, such as 9x6"
-        ) from None
-    if not _CORNER_RANGE[0] <= min(columns, rows) <= max(columns, rows) <= _CORNER_RANGE[1]:
-        raise InputError("--corners: a board has {} to {} inner corners a side".format(*_CORNER_RANGE))
-    if not 1 <= square_mm <= 2000:
-        raise InputError(f"--square-mm must be from 1 to 2000, not {square_mm:g}")
-    return Board(columns, rows, square_mm / 1000)
 
 
 def find_corners(image: Image, board: Board) -> Floats | None:

@@ -3,18 +3,11 @@
 from pathlib import Path
 from typing import Literal
 
-from hal.errors import InputError
 from rc_async.assembly.saved import save_camera, saved_camera, with_saved_camera, write_sections
 from rc_async.config.run import Config
+from rc_async.new_file import check_new
 
 Part = Literal["floor", "lens"]
-
-
-def check_new(path: Path, *suffixes: str) -> None:
-    if path.suffix.lower() not in suffixes:
-        raise InputError(f"{path}: the name must end in {' or '.join(suffixes)}")
-    if path.exists():
-        raise InputError(f"{path}: it exists already. Remove it, or choose another name.")
 
 
 class Keeper:

@@ -13,8 +13,8 @@ from rc_async.errors import TripFailed
 
 COMMANDS = {
     "calibrate": ("calibrate:calibrate", "Measure the vehicle and the delay, and save the figures."),
-    "calibrate-floor": ("calibrate_camera:floor", "Relate the picture to the floor."),
-    "calibrate-lens": ("calibrate_camera:lens", "Measure the lens from chessboard photos."),
+    "calibrate-floor": ("calibrate_floor:calibrate_floor", "Relate the picture to the floor."),
+    "calibrate-lens": ("calibrate_lens:calibrate_lens", "Measure the lens from chessboard photos."),
     "devices": ("devices:devices", "List cameras, vehicles, serial ports and inference devices."),
     "doctor": ("doctor:doctor", "Check each link of the chain, without moving the vehicle."),
     "tag": ("tag:tag", "Write the page to print, with the tag at true size."),

@@ -1,18 +1,19 @@
 """The default command."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 from cyclopts import Parameter
 
 from hal.errors import InputError
 from rc_async.cli.options import Flag, RunOptions, parse_route
+from rc_async.config.choices import AgentName
 
 
 def drive(
     *,
     target: Annotated[list[str] | None, Parameter(negative=(), allow_leading_hyphen=True)] = None,
-    agent: Literal["wait", "naive", "kalman", "predictive"] | None = None,
+    agent: AgentName | None = None,
     options: RunOptions | None = None,
     policy: Path | None = None,
     picture: Path | None = None,
@@ -34,7 +35,7 @@ def drive(
     policy
         A DQN other than the shipped one.
     picture
-        Where to save a picture of the path. A simulated run saves one under runs/ by default.
+        A new .png file for a picture of the path. A simulated run saves one under runs/ by default.
     record
         Where the MCAP recording goes. Default: the user's data folder, within a budget.
     record_frames

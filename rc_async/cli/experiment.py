@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 from cyclopts import Parameter
 
 from hal.errors import InputError
-from rc_async.experiments.grid import SETUPS, Condition, Driver, SetupName, conditions
+from rc_async.experiments.grid import SETUPS, AgentVariant, Condition, SetupName, conditions
 
 if TYPE_CHECKING:
     from rc_async.experiments.judging import Run
@@ -21,7 +21,7 @@ _LONGEST_DELAY_MS, _MOST_RUNS, _LAST_SEED, _MOST_PROCESSES = 3000, 1000, 999_000
 def experiment(
     *recordings: Path,
     out: Path | None = None,
-    agents: Annotated[tuple[Driver, ...], _SEVERAL] = (
+    agents: Annotated[tuple[AgentVariant, ...], _SEVERAL] = (
         "wait",
         "naive",
         "kalman",

@@ -2,11 +2,12 @@
 
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
 from hal.errors import InputError
+from rc_async.config.choices import DetectorName, Hardware, RuntimeName, SimVehicle
 
 if TYPE_CHECKING:
     from rc_async.config.run import Config
@@ -55,22 +56,22 @@ class RunOptions:
         The simulated vehicle. Default: thesis.
     """
 
-    hw: Literal["sim", "real"] | None = None
+    hw: Hardware | None = None
     camera: str | None = None
     positions: str | None = None
     vehicle: str | None = None
     delay: float | None = None
     add_delay: float | None = None
     tag_id: int | None = None
-    detector: Literal["cnn", "aruco"] | None = None
+    detector: DetectorName | None = None
     model: Path | None = None
     class_name: str | None = None
-    runtime: Literal["litert", "openvino"] | None = None
+    runtime: RuntimeName | None = None
     device: str | None = None
     config: Path | None = None
     fast: Flag = False
     seed: int | None = None
-    sim_vehicle: Literal["thesis", "timed", "tt"] | None = None
+    sim_vehicle: SimVehicle | None = None
 
     def load(self, **more: object) -> "Config":
         from rc_async.config.loading import load_config
@@ -102,3 +103,12 @@ def parse_point(text: str, unit: str = "") -> tuple[float, float]:
     except ValueError:
         raise InputError(f"{text!r} is no place: give two numbers, such as 480,100 or 0.5m,0.3m") from None
     return x, y
+
+
+def parse_pair(text: str, complaint: str) -> tuple[int, int]:
+    """Such as 640x480."""
+    try:
+        across, down = map(int, text.lower().replace("×", "x").split("x"))
+    except ValueError:
+        raise InputError(complaint) from None
+    return across, down

@@ -1,11 +1,12 @@
 """The `replay` command."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 from cyclopts import Parameter
 
 from hal.errors import InputError
+from rc_async.config.choices import AgentName
 
 _LONGEST_DELAY_MS = 20_000
 
@@ -14,7 +15,7 @@ def replay(
     files: Annotated[list[Path], Parameter(name="FILE")],
     /,
     *,
-    agent: Literal["wait", "naive", "kalman", "predictive"] | None = None,
+    agent: AgentName | None = None,
     delay: float | None = None,
     out: Path | None = None,
 ) -> None:

@@ -1,14 +1,14 @@
 """The `serve-sim` command."""
 
 from pathlib import Path
-from typing import Literal
 
 from hal.errors import InputError
+from rc_async.config.choices import SimVehicle
 
 
 def serve_sim(
     *,
-    sim_vehicle: Literal["thesis", "timed", "tt"] | None = None,
+    sim_vehicle: SimVehicle | None = None,
     seed: int | None = None,
     delay: float | None = None,
     truth: Path | None = None,

@@ -2,9 +2,9 @@
 
 import sys
 from pathlib import Path
-from typing import Literal
 
 from hal.errors import InputError
+from rc_async.config.choices import DetectorName, RuntimeName
 
 HEADER = "frame,x,y,score\n"
 
@@ -17,8 +17,8 @@ def track(
     model: Path | None = None,
     class_name: str | None = None,
     tag_id: int | None = None,
-    detector: Literal["cnn", "aruco"] = "cnn",
-    runtime: Literal["litert", "openvino"] | None = None,
+    detector: DetectorName = "cnn",
+    runtime: RuntimeName | None = None,
     device: str | None = None,
 ) -> None:
     """Run a detector on a video or a folder of images, and write one row for each frame.

@@ -7,11 +7,11 @@ from typing import Annotated, Any
 from cyclopts import Parameter, validators
 
 from hal.errors import InputError
+from rc_async.cli.options import Flag
 from rc_async.training.dqn.recipe import PRESETS, PresetName, table_2
 
 Count = Annotated[int, Parameter(validator=validators.Number(gte=1, lte=10**10))]
 Cells = Annotated[int, Parameter(validator=validators.Number(gte=1, lte=2048))]
-Flag = Annotated[bool, Parameter(negative=())]
 
 
 def train(

@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, Field, field_serializer, model_validator
 
 from hal.cameras.redact import redact
+from rc_async.config.choices import DetectorName, RuntimeName
 from rc_async.config.section import FilePath, Section
 
 _BLE_PACKET_BYTES = 20
@@ -68,10 +69,10 @@ class DevicesConfig(Section):
     """Takes the place of the camera."""
     vehicle: str = "ble"
     tag_id: int = Field(default=0, ge=0, le=49)
-    detector: Literal["cnn", "aruco"] = "cnn"
+    detector: DetectorName = "cnn"
     model: FilePath | None = None
     class_name: str | None = None
-    runtime: Literal["litert", "openvino"] | None = None
+    runtime: RuntimeName | None = None
     device: str | None = None
     capture: CaptureConfig = CaptureConfig()
     link: LinkConfig = LinkConfig()

@@ -9,9 +9,8 @@ from typing import Any, TypeVar, get_args
 from pydantic import BaseModel, ValidationError
 
 from hal.errors import InputError
+from hal.text_file import read_text
 from rc_async.config.run import Config
-
-LARGEST_FILE_BYTES = 1_000_000
 
 _Model = TypeVar("_Model", bound=BaseModel)
 
@@ -32,15 +31,7 @@ def load_config(file: Path | str | None = None, **options: object) -> Config:
 
 def read_checked(model: type[_Model], file: Path) -> _Model:
     try:
-        with file.open(encoding="utf-8-sig") as text:
-            content = text.read(LARGEST_FILE_BYTES + 1)
-        if len(content) > LARGEST_FILE_BYTES:
-            raise InputError(f"{file}: larger than the limit of {LARGEST_FILE_BYTES:,} bytes")
-        values = tomllib.loads(content)
-    except OSError as error:
-        raise InputError(f"{file}: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise InputError(f"{file}: not UTF-8 text. Save it again with that encoding.") from None
+        values = tomllib.loads(read_text(file))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(f"{file}: not valid TOML: {error}") from None
     return checked(model, values, str(file), file.parent)

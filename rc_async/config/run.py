@@ -5,13 +5,12 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from rc_async.config.calibration import Calibration
+from rc_async.config.choices import AgentName, Hardware, SimVehicle
 from rc_async.config.devices import DevicesConfig
 from rc_async.config.floor import FloorConfig, LensConfig
 from rc_async.config.polygon import Polygon
 from rc_async.config.section import FilePath, Point, Section
 from rc_async.config.watching import RecordingConfig, UiConfig
-
-AgentName = Literal["wait", "naive", "kalman", "predictive"]
 
 
 class FieldConfig(Section):
@@ -35,7 +34,7 @@ class FieldConfig(Section):
 
 
 class SimConfig(Section):
-    vehicle: Literal["thesis", "timed", "tt"] = "thesis"
+    vehicle: SimVehicle = "thesis"
     seed: int = Field(default=0, ge=0)
     start: Point = (70.0, 400.0)
     heading_deg: float = 0.0
@@ -51,7 +50,7 @@ class SimConfig(Section):
 
 class Config(DevicesConfig):
     version: Literal[1] = 1
-    hw: Literal["sim", "real"] = "sim"
+    hw: Hardware = "sim"
     fast: bool = False
     targets: tuple[Point, ...] = Field(default=(), max_length=10_000)
     targets_m: tuple[Point, ...] = Field(default=(), max_length=10_000)

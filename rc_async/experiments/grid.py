@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from rc_async.config.choices import AgentName
 from rc_async.geometry.plane import Point
 
 SP0, SP1 = (60.0, 240.0), (70.0, 400.0)
@@ -14,7 +15,7 @@ TARGETS: dict[str, Point] = {
     "P4": (480.0, 380.0),
 }
 
-Driver = Literal["wait", "naive", "kalman", "predictive", "predictive-first", "predictive-aimed"]
+AgentVariant = Literal[AgentName, "predictive-first", "predictive-aimed"]
 """`predictive` has an earlier run's calibration, `-aimed` its heading too, and `-first` knows nothing."""
 SetupName = Literal[
     "overhead", "figure-16", "half-lost", "tilted", "filmed", "filmed-tilted", "filmed-tilted-calibrated"

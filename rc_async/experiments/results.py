@@ -11,7 +11,7 @@ from rich.table import Table
 from hal.atomic_file import replacing
 from hal.errors import InputError
 from rc_async.experiments import columns
-from rc_async.experiments.grid import Driver
+from rc_async.experiments.grid import AgentVariant
 from rc_async.experiments.judging import Run
 from rc_async.experiments.report import html_report
 from rc_async.experiments.tables import Row, cell_rows, grouped, run_rows, summary_rows
@@ -37,7 +37,7 @@ def claim_folder(folder: Path) -> None:
 def in_order(runs: Sequence[Run]) -> list[Run]:
     def place(run: Run) -> tuple[str, int, int, str]:
         setup, agent, delay_ms = run.condition
-        return setup, get_args(Driver).index(agent), delay_ms, run.target_name
+        return setup, get_args(AgentVariant).index(agent), delay_ms, run.target_name
 
     return sorted(runs, key=place)
 

@@ -11,9 +11,10 @@ from hal.contracts.vision import Offload
 from hal.errors import InputError
 from rc_async.assembly.saved import save_camera
 from rc_async.camera_calibration.mapping import with_floor_points
+from rc_async.config.choices import AgentName
 from rc_async.config.loading import checked
 from rc_async.config.polygon import Polygon
-from rc_async.config.run import AgentName, Config, FieldConfig
+from rc_async.config.run import Config, FieldConfig
 from rc_async.config.section import Point, Section
 from rc_async.events import Arrived
 from rc_async.loop.controller import Controller

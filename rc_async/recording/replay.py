@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from hal.contracts.vehicle import CommandReport, LinkReport
-from rc_async.config.run import AgentName
+from rc_async.config.choices import AgentName
 from rc_async.events import Estimated, Event, Seen, TrackingStarted
 from rc_async.geometry.plane import Point
 from rc_async.loop.tracker import Tracker

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from hal.atomic_file import replacing
 from hal.errors import InputError
-from rc_async.config.run import AgentName
+from rc_async.config.choices import AgentName
 from rc_async.events import Event
 from rc_async.recording.plots import save_plots
 from rc_async.recording.reader import DamagedRecording, read_events

@@ -8,14 +8,15 @@ from hal.errors import InputError
 from rc_async.assembly.run import open_controller
 from rc_async.config.run import Config
 from rc_async.events import EventStream
+from rc_async.new_file import check_new
 from rc_async.terminal.journey import Journey
 from rc_async.terminal.route import drive_route
 from rc_async.terminal.running import ProgressLog, run_program
 
 
 def drive_and_report(config: Config, picture: Path | None) -> int:
-    if picture and picture.suffix.lower() != ".png":
-        raise InputError(f"--picture {picture}: the name must end in .png")
+    if picture:
+        check_new(picture, ".png")
     events, journey = EventStream(), Journey()
     events.listen(ProgressLog())
     events.listen(journey)

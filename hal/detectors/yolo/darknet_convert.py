@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 
 from hal.detectors.yolo.darknet import KIND, NETWORK
-from hal.detectors.yolo.darknet_files import Section, Weights, read_names, read_sections
+from hal.detectors.yolo.darknet_files import Section, Weights, read_sections
 from hal.detectors.yolo.files import files_in
 from hal.errors import InputError
 from hal.graphs import graph
 from hal.graphs.folder_writer import SUFFIXES, write_model_folder
 from hal.graphs.graph import Graph, Node, Op, Window
 from hal.model_folder import ModelFolder
+from hal.text_file import read_lines
 
 _NORM_EPSILON = 1e-5
 _ACTIVATIONS: dict[str, Op] = {"relu": "relu", "relu6": "relu6", "logistic": "sigmoid", "tanh": "tanh"}
@@ -46,11 +47,11 @@ def convert_darknet(
 
 def _class_names(cfg: Path, given: Path | None, classes: int) -> list[str]:
     if given:
-        names = read_names(given)
+        names = read_lines(given)
         if len(names) != classes:
             raise InputError(f"{given}: it has {len(names)} names, and {cfg.name} has {classes} classes")
         return names
-    fitting = [names for names in map(read_names, files_in(cfg.parent, ".names")) if len(names) == classes]
+    fitting = [names for names in map(read_lines, files_in(cfg.parent, ".names")) if len(names) == classes]
     return fitting[0] if len(fitting) == 1 else [str(label) for label in range(classes)]
 
 

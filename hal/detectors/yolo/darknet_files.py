@@ -1,4 +1,4 @@
-"""Reading Darknet's .cfg, .weights and .names files."""
+"""Reading Darknet's .cfg and .weights files."""
 
 import math
 import struct
@@ -9,8 +9,7 @@ import numpy as np
 
 from hal.contracts.inference import Tensor
 from hal.errors import InputError
-
-MAX_TEXT_BYTES = 1_000_000
+from hal.text_file import read_text
 
 
 @dataclass
@@ -40,24 +39,9 @@ class Section:
         return int(value)
 
 
-def read_lines(path: Path) -> list[str]:
-    if not path.is_file():
-        raise InputError(f"{path}: no such file")
-    if path.stat().st_size > MAX_TEXT_BYTES:
-        raise InputError(f"{path}: it is over {MAX_TEXT_BYTES:,} bytes, too large for a Darknet text file")
-    try:
-        return path.read_text(encoding="utf-8-sig").splitlines()
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path}: it is not UTF-8 text. Save it again as UTF-8.") from error
-
-
-def read_names(path: Path) -> list[str]:
-    return [line.strip() for line in read_lines(path) if line.strip()]
-
-
 def read_sections(path: Path) -> list[Section]:
     sections: list[Section] = []
-    for number, raw in enumerate(read_lines(path), 1):
+    for number, raw in enumerate(read_text(path).splitlines(), 1):
         line = "".join(raw.partition("#")[0].lower().split())
         if line.startswith("[") and line.endswith("]"):
             sections.append(Section(line[1:-1], number))

@@ -11,6 +11,7 @@ from typing import Any
 import yaml
 
 from hal.errors import InputError
+from hal.text_file import read_text
 
 _ONNX_METADATA_FIELD = 14
 _MAX_METADATA_BYTES = 2_000_000
@@ -31,12 +32,14 @@ def read_metadata(path: Path) -> ExportMetadata:
         content = readers[path.suffix.lower()](path) if path.suffix.lower() in readers else {}
         if "names" not in content and path.with_name("metadata.yaml").is_file():
             source = path.with_name("metadata.yaml")
-            content = yaml.safe_load(source.read_text(encoding="utf-8-sig"))
+            content = yaml.safe_load(read_text(source))
         names, arguments = _parsed(content.get("names", [])), _parsed(content.get("args") or {})
         if isinstance(names, dict):
             names = [names[key] for key in sorted(names, key=int)]
         has_final_boxes = "true" in (str(content.get("end2end")).lower(), str(arguments.get("nms")).lower())
         return ExportMetadata(tuple(map(str, names)), str(content.get("task", "detect")), has_final_boxes)
+    except InputError:
+        raise
     except (ValueError, TypeError, SyntaxError, AttributeError, yaml.YAMLError, zipfile.BadZipFile) as error:
         raise InputError(f"{source}: its metadata cannot be read: {error}") from error
 

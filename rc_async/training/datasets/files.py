@@ -10,6 +10,7 @@ from hal.footage import is_image
 from hal.model_folder import MANIFEST
 
 MAX_FILES = 200_000
+MAX_TEXT_MB = 20
 _IMAGE_FOLDERS = ("images", "jpegimages", "img", "imgs")
 
 

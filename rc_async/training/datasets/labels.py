@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hal.errors import InputError
-from rc_async.training.datasets.text import read_text
+from hal.text_file import read_text
+from rc_async.training.datasets.files import MAX_TEXT_MB
 
 MAX_CLASSES = 1000
 _ROUNDING = 0.01
@@ -17,7 +18,7 @@ _FORM = "CLASS X Y WIDTH HEIGHT"
 def read_labels(path: Path, classes: int) -> tuple[NDArray[np.float64], NDArray[np.int64]]:
     """Left, top, right and bottom as shares of the image, and the labels. A polygon gives its bounds."""
     objects = []
-    for number, line in enumerate(read_text(path).splitlines(), start=1):
+    for number, line in enumerate(read_text(path, MAX_TEXT_MB).splitlines(), start=1):
         if fields := line.partition("#")[0].split():
             try:
                 objects.append(_parse(fields, classes))

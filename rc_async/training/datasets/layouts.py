@@ -8,8 +8,8 @@ import yaml
 
 from hal.errors import InputError
 from hal.footage import is_image
-from rc_async.training.datasets.files import Finder, images_under, walk
-from rc_async.training.datasets.text import read_lines, read_text
+from hal.text_file import read_lines, read_text
+from rc_async.training.datasets.files import MAX_TEXT_MB, Finder, images_under, walk
 
 _DESCRIPTION_SUFFIXES = (".yaml", ".yml", ".data")
 _VALIDATION = ("val", "valid", "validation")
@@ -49,7 +49,7 @@ def find_layout(path: Path, finder: Finder) -> Layout:
 def _is_description(path: Path) -> bool:
     if path.suffix.lower() not in _DESCRIPTION_SUFFIXES:
         return False
-    return path.stem.lower() in ("data", "dataset", "obj") or "names" in read_text(path).lower()
+    return path.stem.lower() in ("data", "dataset", "obj") or "names" in read_text(path, MAX_TEXT_MB).lower()
 
 
 def _lists_names(path: Path) -> bool:
@@ -99,7 +99,7 @@ def _read_entries(path: Path) -> dict[str, object]:
         return {key.strip().lower(): value.strip() for key, _, value in pairs}
     try:
         # This loader leaves every value a string, so that a class called "no" or "007" keeps its name.
-        entries = yaml.load(read_text(path), yaml.BaseLoader)
+        entries = yaml.load(read_text(path, MAX_TEXT_MB), yaml.BaseLoader)
     except yaml.YAMLError as error:
         raise InputError(f"{path}: not valid YAML: {error}") from error
     if not isinstance(entries, dict):
@@ -129,7 +129,7 @@ def _class_names(
 
 
 def _listed(listing: Path, finder: Finder, bases: list[Path], warnings: list[str]) -> list[Path]:
-    found = {line: finder.locate(line, [listing.parent, *bases]) for line in read_lines(listing)}
+    found = {line: finder.locate(line, [listing.parent, *bases]) for line in read_lines(listing, MAX_TEXT_MB)}
     if missing := [line for line, image in found.items() if image is None]:
         warnings.append(f"{listing}: left out {len(missing)} that cannot be found, such as {missing[0]}")
     return [image for image in found.values() if image]

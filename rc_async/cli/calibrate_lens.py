@@ -1,0 +1,57 @@
+"""The `calibrate-lens` command."""
+
+from pathlib import Path
+
+from hal.errors import InputError
+from rc_async.camera_calibration import keeping
+from rc_async.camera_calibration.lens_fit import LEAST_VIEWS, MOST_VIEWS, fit_lens
+from rc_async.cli.board_views import board_views, parse_board
+from rc_async.cli.options import Flag, RunOptions
+
+_GOOD_REACH = 0.7
+
+
+def calibrate_lens(
+    *photos: Path,
+    views: int = 15,
+    corners: str = "9x6",
+    out: Path | None = None,
+    forget: Flag = False,
+    options: RunOptions | None = None,
+) -> None:
+    """Measure the lens from a chessboard, tilted in several ways and taken into the picture's corners.
+
+    Parameters
+    ----------
+    photos
+        Three or more by this camera, or a folder of them. With none, hold the board up to the camera.
+    views
+        How many to take from the camera.
+    corners
+        The board's inner corners. `calibrate-floor --write-sheet` writes a 9x6 board.
+    out
+        Write this config file, in place of saving the figures for the camera.
+    forget
+        Remove what is saved of this camera's lens.
+    """
+    config = (options or RunOptions()).load()
+    if forget:
+        print(keeping.forget("lens", config))
+        return
+    if config.hw == "sim" and not photos:
+        raise InputError("Give photos of a chessboard, or --hw real. The simulated lens has no distortion.")
+    keeper = keeping.Keeper("lens", config, out, knows_camera=config.hw == "real")
+    board = parse_board(corners)
+    seen = board_views(photos, config, board, "--views", (LEAST_VIEWS, MOST_VIEWS), views)
+    found, error_px, reach = fit_lens(seen.corners, board, seen.frame_size)
+    print(f"Views of the board: {len(seen.corners)}. Its corners fit to {error_px:.2f} px.")
+    print(
+        "At {}×{}, the focal length is {:.0f} px and k1 is {:.3f}.".format(
+            *found.frame_size, found.focal_px[0], found.distortion[0]
+        )
+    )
+    if reach < _GOOD_REACH:
+        print(f"The board came only {reach:.0%} of the way to the picture's corners, so those are a guess.")
+    print(keeper.keep(keeper.config.model_copy(update={"lens": found})))
+    if keeper.config.floor:
+        print("If the floor was calibrated from the sheet, do that again, so that it allows for the lens.")

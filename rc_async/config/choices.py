@@ -1,0 +1,9 @@
+"""The words that options and config keys choose among. `--help` imports this, so it imports nothing slow."""
+
+from typing import Literal
+
+AgentName = Literal["wait", "naive", "kalman", "predictive"]
+DetectorName = Literal["cnn", "aruco"]
+Hardware = Literal["sim", "real"]
+RuntimeName = Literal["litert", "openvino"]
+SimVehicle = Literal["thesis", "timed", "tt"]

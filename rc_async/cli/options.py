@@ -1,5 +1,6 @@
 """The options of a run, shared by the commands that drive."""
 
+import re
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -13,6 +14,17 @@ if TYPE_CHECKING:
     from rc_async.config.run import Config
 
 Flag = Annotated[bool, Parameter(negative=(), show_default=False)]
+
+_MISTAKEN_KEY = re.compile(r"^options: ([a-z_.]*[a-z])[.\d]*:", re.MULTILINE)
+_OPTION_BY_KEY = {
+    "add_delay_ms": "--add-delay",
+    "delay_ms": "--delay",
+    "sim.seed": "--seed",
+    "tag_id": "--tag-id",
+    "targets": "--target",
+    "targets_m": "--target",
+    "ui.address": "--ui",
+}
 
 
 @Parameter(name="*")
@@ -82,10 +94,17 @@ class RunOptions:
         options["delay_ms"], options["add_delay_ms"] = options.pop("delay"), options.pop("add_delay")
         options["sim"] = {"seed": options.pop("seed"), "vehicle": options.pop("sim_vehicle")}
         options["fast"] = self.fast or None
-        config = load_config(options.pop("config"), **options, **more)
+        try:
+            config = load_config(options.pop("config"), **options, **more)
+        except InputError as mistake:
+            raise InputError(_MISTAKEN_KEY.sub(_as_typed, str(mistake))) from None
         if config.hw == "sim" and (self.camera or self.positions or self.vehicle):
             raise InputError("--camera, --positions and --vehicle name real devices. Add --hw real.")
         return config
+
+
+def _as_typed(key: re.Match[str]) -> str:
+    return f"{_OPTION_BY_KEY[key[1]]}:" if key[1] in _OPTION_BY_KEY else key[0]
 
 
 def parse_route(texts: list[str] | None) -> dict[str, list[tuple[float, float]]]:

@@ -9,6 +9,7 @@ def serve_sightings(
     camera: str | None = None,
     tag_id: int | None = None,
     model: Path | None = None,
+    class_name: str | None = None,
     config: Path | None = None,
 ) -> None:
     """Run the camera and detector alone, and publish sightings over ZeroMQ for --positions.
@@ -22,7 +23,9 @@ def serve_sightings(
     tag_id
         Another tag than 0.
     model
-        A model folder, in place of the shipped tag detector.
+        A detector other than the shipped one.
+    class_name
+        Which of that model's classes is the vehicle.
     config
         A TOML file. Options override it.
     """
@@ -32,7 +35,9 @@ def serve_sightings(
     from rc_async.config.loading import load_config
     from rc_async.signals import run_until_signal
 
-    devices = load_config(config, camera=camera, positions="", tag_id=tag_id, model=model)
+    devices = load_config(
+        config, camera=camera, positions="", tag_id=tag_id, model=model, class_name=class_name
+    )
 
     async def serve() -> None:
         with SightingPublisher(bind) as publisher:

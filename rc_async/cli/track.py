@@ -30,7 +30,7 @@ def track(
     csv
         The file to write. It replaces an earlier result of this command, and no other file.
     model
-        A model folder, in place of the shipped tag detector.
+        A detector other than the shipped one.
     class_name
         The name or number of the model's class to follow. Without it, any class.
     tag_id

@@ -1,5 +1,6 @@
 """The `train-tag` command."""
 
+import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -48,4 +49,4 @@ def train_tag(
         tag_id=tag_id,
         seed=seed,
     )
-    print(f"Wrote {out}. Drive with it: rc-async --model {out}")
+    print(f"Wrote {out}. Drive with it: rc-async --hw real --model {shlex.quote(str(out))}")

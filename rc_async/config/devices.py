@@ -71,7 +71,7 @@ class DevicesConfig(Section):
     tag_id: int = Field(default=0, ge=0, le=49)
     detector: DetectorName = "cnn"
     model: FilePath | None = None
-    class_name: str | None = None
+    class_name: str | None = Field(default=None, coerce_numbers_to_str=True)
     runtime: RuntimeName | None = None
     device: str | None = None
     capture: CaptureConfig = CaptureConfig()

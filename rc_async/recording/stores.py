@@ -31,6 +31,8 @@ class NamedFile:
         try:
             if not path.parent.exists():
                 path.parent.mkdir(parents=True)
+            if path.is_file() and not path.stat().st_size:  # As mktemp leaves it.
+                path.unlink()
             self._file = McapFile(path)
         except FileExistsError:
             raise InputError(

@@ -52,7 +52,7 @@ async def test_serve_sightings_publishes_what_the_camera_sees(sim, tmp_path):
     assert math.dist((seen.x, seen.y), (70, 400)) < 2 and abs(seen.heading_rad) < 0.2 and seen.age_s > 0
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGHUP])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGHUP, signal.SIGQUIT])
 def test_serve_sim_ends_quietly_on_a_signal(tmp_path, number):
     with serve_sim(tmp_path) as served:
         served.process.send_signal(number)

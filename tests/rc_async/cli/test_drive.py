@@ -7,7 +7,7 @@ import sys
 import cv2
 import pytest
 
-from rc_async import models
+from rc_async import Arrived, models, read_events
 from rc_async.cli.app import run
 
 
@@ -35,8 +35,10 @@ def test_the_demo_ends_with_a_summary_and_a_picture_and_needs_no_extra(tmp_path)
         (["--config", "absent.toml"], "absent.toml: No such file"),
         (["--model", "absent"], "absent"),
         (["--delay", "nan"], "finite"),
-        (["--add-delay", "-5"], "add_delay_ms"),
-        (["--target", "nan,5"], "finite"),
+        (["--add-delay", "-5"], "--add-delay: Input should be greater"),
+        (["--ui", "8000"], "--ui: give HOST:PORT"),
+        (["--picture", "path.jpg"], "must end in .png"),
+        (["--target", "nan,5"], "--target: Input should be a finite"),
         (["--target", "480"], "two numbers"),
         (["--target", "-5,100"], "outside the field"),
         (["--target", "480,100", "--target", "900,100"], "(900, 100) is outside the field"),
@@ -60,6 +62,18 @@ def test_a_model_of_the_wrong_shape_exits_2(tmp_path, option, capsys):
         shutil.copy(next(wrong.glob("*.tflite")), file)
     assert run(["--fast", option, str(folder)]) == 2
     assert "shape" in capsys.readouterr().err
+
+
+def test_the_picture_overwrites_nothing(tmp_path):
+    (tmp_path / "photo.png").write_text("precious")
+    assert run(["--fast", "--picture", "photo.png"]) == 2
+    assert (tmp_path / "photo.png").read_text() == "precious"
+
+
+def test_an_empty_file_may_take_the_recording(tmp_path):
+    (tmp_path / "run.mcap").touch()
+    assert run(["--fast", "--target", "150,400", "--record", "run.mcap"]) == 0
+    assert any(isinstance(event, Arrived) for event in read_events("run.mcap"))
 
 
 def test_a_failed_trip_exits_1(tmp_path, capsys):

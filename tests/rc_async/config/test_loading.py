@@ -58,3 +58,7 @@ def test_a_camera_given_as_an_option_replaces_the_files_detection_server(tmp_pat
 
 def test_paths_in_a_file_start_at_its_folder(tmp_path):
     assert load_config(saved(tmp_path, 'model = "models/mine"')).model == tmp_path / "models/mine"
+
+
+def test_a_class_may_be_given_by_its_number(tmp_path):
+    assert load_config(saved(tmp_path, "class_name = 2")).class_name == "2"

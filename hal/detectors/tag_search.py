@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from hal.contracts.inference import Network, Tensor
 from hal.contracts.vision import Image
 from hal.detectors.tag_reader import Placement
+from hal.detectors.tag_vigil import Vigil
 from hal.model_folder import Signature
 
 STRIDE_PX = 8
@@ -22,11 +23,14 @@ CHANNELS = 6
 """For each cell: a logit, the offset in x and y, the size's logarithm, and cos and sin of 4 × the angle."""
 
 _TILE_WIDTH, _TILE_HEIGHT = 176, 136
-_OVERLAP_PX = 16
+_MARGIN_PX = 8
+_STEP_X, _STEP_Y = _TILE_WIDTH - 2 * _MARGIN_PX, _TILE_HEIGHT - 2 * _MARGIN_PX
 SIGNATURE = Signature(
     (1, _TILE_HEIGHT, _TILE_WIDTH, 1), ((1, _TILE_HEIGHT // STRIDE_PX, _TILE_WIDTH // STRIDE_PX, CHANNELS),)
 )
 
+_WATCHED_DEPTH = 2
+"""The smallest tag still covers a whole pixel of this level."""
 _MIN_LOGIT = -1.5
 _OTHER_GUESSES = ((-0.8, 0.66, 0), (-0.3, 0.8, math.pi / 4), (0, 1.3, 0))
 _MOST_PER_TILE = 24
@@ -87,27 +91,45 @@ def decode(cells: Tensor, left: int = 0, top: int = 0, scale: float = 1) -> list
     return sorted(candidates, reverse=True)[:_MOST_PER_TILE]
 
 
-def search(network: Network, image: Image) -> Iterator[list[Candidate]]:
+def search(network: Network, image: Image, vigil: Vigil) -> Iterator[list[Candidate]]:
     """The candidates of each level, best first. Coarse levels come first: they cost least."""
     levels = [finest_level(np.asarray(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY), np.uint8))]
     while min(levels[-1].shape) >= 2 * TYPICAL_SIDE_PX:
         levels.append(halve(levels[-1]))
-    for depth in reversed(range(len(levels))):
-        yield sorted(_search_level(network, levels[depth], FINEST_SCALE * 2**depth), reverse=True)
+    watched = min(_WATCHED_DEPTH, len(levels) - 1)
+    vigil.see(levels[watched].copy())
+    for depth, level in reversed(list(enumerate(levels))):
+        corners = _tiles_due(level, vigil, 2.0 ** (depth - watched))
+        yield sorted(_search_tiles(network, level, corners, FINEST_SCALE * 2**depth), reverse=True)
 
 
-def _search_level(network: Network, level: NDArray[np.uint8], scale: float) -> Iterator[Candidate]:
-    margin = _OVERLAP_PX // 2
-    step_x, step_y = _TILE_WIDTH - _OVERLAP_PX, _TILE_HEIGHT - _OVERLAP_PX
+def _tiles_due(level: NDArray[np.uint8], vigil: Vigil, zoom: float) -> list[tuple[int, int]]:
+    """The left and top of each, without its margin. `zoom` leads from this level to the vigil's."""
     height, width = level.shape
-    below, beyond = -height % step_y + margin, -width % step_x + margin
+    return [
+        (left, top)
+        for top in range(0, height, _STEP_Y)
+        for left in range(0, width, _STEP_X)
+        if vigil.is_due(
+            (left - _MARGIN_PX) * zoom,
+            (top - _MARGIN_PX) * zoom,
+            (left + _STEP_X + _MARGIN_PX) * zoom,
+            (top + _STEP_Y + _MARGIN_PX) * zoom,
+        )
+    ]
+
+
+def _search_tiles(
+    network: Network, level: NDArray[np.uint8], corners: list[tuple[int, int]], scale: float
+) -> Iterator[Candidate]:
+    height, width = level.shape
+    below, beyond = -height % _STEP_Y + _MARGIN_PX, -width % _STEP_X + _MARGIN_PX
     padded = np.asarray(
-        cv2.copyMakeBorder(level, margin, below, margin, beyond, cv2.BORDER_REPLICATE), np.uint8
+        cv2.copyMakeBorder(level, _MARGIN_PX, below, _MARGIN_PX, beyond, cv2.BORDER_REPLICATE), np.uint8
     )
-    skipped = margin // STRIDE_PX
-    for top in range(0, height, step_y):
-        for left in range(0, width, step_x):
-            tile = encode(padded[top : top + _TILE_HEIGHT, left : left + _TILE_WIDTH])
-            cells = network(tile.reshape(SIGNATURE.input_shape))[0][0, skipped:-skipped, skipped:-skipped]
-            rows, columns = math.ceil((height - top) / STRIDE_PX), math.ceil((width - left) / STRIDE_PX)
-            yield from decode(cells[:rows, :columns], left, top, scale)
+    skipped = _MARGIN_PX // STRIDE_PX
+    for left, top in corners:
+        tile = encode(padded[top : top + _TILE_HEIGHT, left : left + _TILE_WIDTH])
+        cells = network(tile.reshape(SIGNATURE.input_shape))[0][0, skipped:-skipped, skipped:-skipped]
+        rows, columns = math.ceil((height - top) / STRIDE_PX), math.ceil((width - left) / STRIDE_PX)
+        yield from decode(cells[:rows, :columns], left, top, scale)

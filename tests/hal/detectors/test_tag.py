@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from hal.detectors.aruco import ArucoDetector
+from hal.detectors.tag_vigil import FRAMES_PER_ROUND, Vigil
 from hal.errors import InputError
 from hal.tag import SYMMETRIES, symmetries, tag_cells
 from rc_async.detector_choice import choose_detector
@@ -108,6 +109,24 @@ def test_waits_for_a_hidden_tag_before_it_settles_for_a_copy():
     assert [detector.detect(copy_only) for _ in range(5)] == [None] * 5
     assert detector.detect(paste_marker(copy_only, 170, 300, 38)).x == pytest.approx(170, abs=0.3)
     assert [detector.detect(copy_only) for _ in range(50)][-1].x == pytest.approx(400, abs=0.3)
+
+
+@pytest.mark.parametrize(("side_px", "light"), [(12, 1), (38, 0.15), (200, 1)])
+def test_a_tag_that_comes_after_a_wait_is_found_in_its_first_frame(side_px, light):
+    detector, rng = choose_detector(), np.random.default_rng(0)
+    for x, y in rng.uniform(0.7 * side_px, np.subtract((640, 480), 0.7 * side_px), (15, 2)):
+        for _ in range(2):
+            assert detector.detect(cv2.convertScaleAbs(FLOOR, alpha=light)) is None
+        image = cv2.convertScaleAbs(paste_marker(FLOOR, x, y, side_px, x), alpha=light)
+        assert position(detector.detect(image)) == pytest.approx((x, y), abs=1)
+
+
+def test_each_part_of_a_still_picture_has_one_turn_in_a_round():
+    vigil, due = Vigil(), []
+    for _ in range(1 + FRAMES_PER_ROUND):
+        vigil.see(np.zeros((10, 300), np.uint8))
+        due.append([vigil.is_due(left, 0, left + 9, 9) for left in range(0, 300, 10)])
+    assert all(due[0]) and (np.sum(due[1:], axis=0) == 1).all()
 
 
 def test_a_reused_buffer_does_not_make_the_tag_its_own_bystander():

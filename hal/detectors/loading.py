@@ -34,9 +34,10 @@ def load_box_detector(path: Path, runtime: Runtime) -> BoxDetector:
         from hal.detectors.yolo.darknet import DarknetDetector
 
         return DarknetDetector(model, runtime)
-    from hal.detectors.boxes import BoxNetDetector
+    from hal.detectors import boxes, close_up
 
-    return BoxNetDetector(model, runtime)
+    kind = close_up.CloseUpDetector if close_up.NETWORK in model.networks else boxes.BoxNetDetector
+    return kind(model, runtime)
 
 
 def _own_model(path: Path, *kinds: str) -> ModelFolder | None:

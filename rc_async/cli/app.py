@@ -48,7 +48,7 @@ def build_app() -> App:
 def run(arguments: list[str]) -> int:
     try:
         _check_command(*arguments[:1])
-        return int(build_app()(arguments) or 0)
+        return int(build_app()(_with_targets_joined(arguments)) or 0)
     except InputError as error:
         return _fail(str(error), 2)
     except (DeviceError, TripFailed, OSError) as error:
@@ -67,6 +67,18 @@ def _check_command(word: str = "-") -> None:
         nearest = difflib.get_close_matches(word.lower(), COMMANDS, n=1)
         advice = f"Did you mean '{nearest[0]}'?" if nearest else "--help lists the commands."
         raise InputError(f"The first word is neither a command nor an option. {advice}")
+
+
+def _with_targets_joined(arguments: list[str]) -> list[str]:
+    """As one value with a line for each. cyclopts takes minutes over thousands of repeated options."""
+    words, others, targets = iter(arguments), [], []
+    for word in words:
+        option, equals, value = word.partition("=")
+        if option == "--target":
+            targets.append(value if equals else next(words, ""))
+        else:
+            others.append(word)
+    return [*others, "--target", "\n".join(targets)] if targets else others
 
 
 def _version() -> str:

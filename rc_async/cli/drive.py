@@ -12,7 +12,7 @@ from rc_async.config.choices import AgentName
 
 def drive(
     *,
-    target: Annotated[list[str] | None, Parameter(negative=(), allow_leading_hyphen=True)] = None,
+    target: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None,
     agent: AgentName | None = None,
     options: RunOptions | None = None,
     policy: Path | None = None,

@@ -107,10 +107,12 @@ def _as_typed(key: re.Match[str]) -> str:
     return f"{_OPTION_BY_KEY[key[1]]}:" if key[1] in _OPTION_BY_KEY else key[0]
 
 
-def parse_route(texts: list[str] | None) -> dict[str, list[tuple[float, float]]]:
-    """The config's keys for these targets, which take the place of any in the file."""
-    route: dict[str, list[tuple[float, float]]] = {"targets": [], "targets_m": []} if texts else {}
-    for text in texts or ():
+def parse_route(lines: str | None) -> dict[str, list[tuple[float, float]]]:
+    """The config's keys for these targets, one a line, which take the place of any in the file."""
+    if lines is None:
+        return {}
+    route: dict[str, list[tuple[float, float]]] = {"targets": [], "targets_m": []}
+    for text in lines.split("\n"):
         is_metres = text.strip().lower().endswith("m")
         route["targets_m" if is_metres else "targets"].append(parse_point(text, "m" if is_metres else ""))
     return route

@@ -40,6 +40,7 @@ def test_the_demo_ends_with_a_summary_and_a_picture_and_needs_no_extra(tmp_path)
         (["--picture", "path.jpg"], "must end in .png"),
         (["--target", "nan,5"], "--target: Input should be a finite"),
         (["--target", "480"], "two numbers"),
+        (["--target=480,100", "--target"], "two numbers"),
         (["--target", "-5,100"], "outside the field"),
         (["--target", "480,100", "--target", "900,100"], "(900, 100) is outside the field"),
         (["--target", "5,100"], "(5, 100) is outside the field"),
@@ -62,6 +63,11 @@ def test_a_model_of_the_wrong_shape_exits_2(tmp_path, option, capsys):
         shutil.copy(next(wrong.glob("*.tflite")), file)
     assert run(["--fast", option, str(folder)]) == 2
     assert "shape" in capsys.readouterr().err
+
+
+def test_a_route_past_the_limit_is_refused(capsys):
+    assert run(["--fast", *["--target", "100,100"] * 10_001]) == 2
+    assert "--target: " in (said := capsys.readouterr().err) and "at most 10000" in said
 
 
 def test_the_picture_overwrites_nothing(tmp_path):

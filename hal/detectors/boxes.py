@@ -3,6 +3,8 @@
 Boxes here are (left, top, right, bottom), with whole numbers at the edges of pixels.
 """
 
+from typing import NamedTuple, Self
+
 import cv2
 import numpy as np
 
@@ -30,6 +32,26 @@ _SAME_OBJECT_OVERLAP = 0.5
 _LEVELS = np.log((np.arange(256, dtype=np.float32) + 32) / 128)
 
 
+class Candidates(NamedTuple):
+    boxes: Tensor
+    strengths: Tensor
+    """That there is an object, and that its box is good."""
+    logits: Tensor
+    """Of the classes."""
+
+    @property
+    def scores(self) -> Tensor:
+        return np.asarray(self.strengths * softmax(self.logits).max(1))
+
+    def best(self, min_score: float) -> Self:
+        """One for each object, the surest first."""
+        corner_and_size = np.hstack([self.boxes[:, :2], self.boxes[:, 2:] - self.boxes[:, :2]])
+        kept = cv2.dnn.NMSBoxes(
+            corner_and_size.tolist(), self.scores.tolist(), min_score, _SAME_OBJECT_OVERLAP
+        )
+        return self._make(part[list(kept)[:_MAX_OBJECTS]] for part in self)
+
+
 class BoxNetDetector:
     def __init__(self, model: ModelFolder, runtime: Runtime) -> None:
         self.class_names = tuple(map(str, model.setting("class_names")))
@@ -43,14 +65,18 @@ class BoxNetDetector:
 
     def detect_all(self, image: Image, min_score: float) -> list[Detection]:
         fitted, zoom = letterbox(image, self._size)
-        cells = self._network(encode(fitted)[None])[0][0]
-        boxes, scores, labels = _decode(cells, min_score)
-        boxes = (boxes / np.tile(zoom, 2)).clip(0, image.shape[1::-1] * 2)
+        found = self.find(fitted, min_score)
+        boxes = (found.boxes / np.tile(zoom, 2)).clip(0, image.shape[1::-1] * 2)
+        scores, labels = found.scores.tolist(), found.logits.argmax(1).tolist()
         return [
             Detection((x0 + x1 - 1) / 2, (y0 + y1 - 1) / 2, x1 - x0, y1 - y0, score, label=label)
             for (x0, y0, x1, y1), score, label in zip(boxes.tolist(), scores, labels, strict=True)
             if x1 > x0 and y1 > y0
         ]
+
+    def find(self, fitted: Image, min_score: float) -> Candidates:
+        """In a picture of the network's own size."""
+        return _decode(self._network(encode(fitted)[None])[0][0], min_score)
 
 
 def encode(image: Image) -> Tensor:
@@ -82,9 +108,9 @@ def overlap(first: Tensor, second: Tensor) -> Tensor:
     return np.asarray(shared / (areas - shared + 1e-6), np.float32)
 
 
-def _decode(cells: Tensor, min_score: float) -> tuple[Tensor, list[float], list[int]]:
+def _decode(cells: Tensor, min_score: float) -> Candidates:
     """Each peak's box and class are a vote among the nine cells around it."""
-    strength = _sigmoid(cells[..., CENTRE]) * np.sqrt(_sigmoid(cells[..., FIT]))
+    strength = sigmoid(cells[..., CENTRE]) * np.sqrt(sigmoid(cells[..., FIT]))
     peaks = np.argwhere((strength >= min_score) & (strength == cv2.dilate(strength, np.ones((3, 3)))))
     peaks = peaks[np.argsort(-strength[*peaks.T], kind="stable")[: 3 * _MAX_OBJECTS]]
     around = (peaks[:, None] + np.argwhere(np.ones((3, 3))) - 1).clip(0, np.array(strength.shape) - 1)
@@ -95,12 +121,14 @@ def _decode(cells: Tensor, min_score: float) -> tuple[Tensor, list[float], list[
     votes = (strength[around[..., 0], around[..., 1]] ** 2 * agrees + 1e-12)[..., None]
     votes /= votes.sum(1, keepdims=True)
     boxes, logits = (votes * proposed).sum(1), (votes * voters[..., CLASSES]).sum(1)
-    scores = strength[*peaks.T] / np.exp(logits - logits.max(1, keepdims=True)).sum(1)
-    corner_and_size = np.hstack([boxes[:, :2], boxes[:, 2:] - boxes[:, :2]])
-    kept = list(cv2.dnn.NMSBoxes(corner_and_size.tolist(), scores.tolist(), min_score, _SAME_OBJECT_OVERLAP))
-    kept = kept[:_MAX_OBJECTS]
-    return boxes[kept], scores[kept].tolist(), logits[kept].argmax(1).tolist()
+    return Candidates(boxes, strength[*peaks.T], logits).best(min_score)
 
 
-def _sigmoid(logits: Tensor) -> Tensor:
+def softmax(logits: Tensor) -> Tensor:
+    """Along the second axis."""
+    odds = np.exp(logits - logits.max(1, keepdims=True))
+    return np.asarray(odds / odds.sum(1, keepdims=True), np.float32)
+
+
+def sigmoid(logits: Tensor) -> Tensor:
     return np.asarray(0.5 + 0.5 * np.tanh(0.5 * logits), np.float32)

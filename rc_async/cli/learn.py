@@ -26,6 +26,7 @@ def learn(
     config: Path | None = None,
     steps: Annotated[int | None, Parameter(validator=validators.Number(gte=1, lte=10**7))] = None,
     size: Annotated[int | None, Parameter(validator=validators.Number(gte=64, lte=1920))] = None,
+    close_up_steps: Annotated[int, Parameter(validator=validators.Number(gte=0, lte=10**7))] = 0,
     seed: Annotated[int, Parameter(validator=validators.Number(gte=0, lt=2**32))] = 0,
 ) -> None:
     """Train a detector from a clip of the vehicle with no labels, or from labelled photos.
@@ -46,6 +47,8 @@ def learn(
         Train for exactly so many steps. Without it, a clip takes three minutes at most.
     size
         For a dataset, the longer side of the network's input. Default: chosen from the objects' sizes.
+    close_up_steps
+        For a dataset, train a second network for so many steps. It looks again at each box, and tightens it.
     seed
         Of the first weights and the training pictures.
     """
@@ -58,13 +61,15 @@ def learn(
         raise InputError("--camera and --config are for recording. Add --record 60.")
     if size and not is_dataset(source):
         raise InputError("--size is for a dataset. For a clip, it follows from the vehicle's size.")
+    if close_up_steps and not is_dataset(source):
+        raise InputError("--close-up-steps is for a dataset. A clip's labels are not exact enough for it.")
     if record is not None:
         import torch  # noqa: F401 (a missing extra is reported before the recording, not after)
 
         _record(source, record, camera, config)
         started = time.monotonic()
     if is_dataset(source):
-        _learn_dataset(source, out, steps, size, seed)
+        _learn_dataset(source, out, steps, size, close_up_steps, seed)
     else:
         _learn_clip(source, out, steps, started, seed)
     print(f"Wrote {out}. Drive with it: rc-async --hw real --model {shlex.quote(str(out))}")
@@ -102,7 +107,9 @@ def _learn_clip(path: Path, out: Path, steps: int | None, started: float, seed: 
         _warn(f"That is too few to drive by. If the labels are right, try --steps {2 * STEPS}.")
 
 
-def _learn_dataset(path: Path, out: Path, steps: int | None, size_px: int | None, seed: int) -> None:
+def _learn_dataset(
+    path: Path, out: Path, steps: int | None, size_px: int | None, close_up_steps: int, seed: int
+) -> None:
     from rc_async.training.boxes.train import Recipe, train_on_dataset
     from rc_async.training.datasets.dataset import read_dataset
 
@@ -110,7 +117,8 @@ def _learn_dataset(path: Path, out: Path, steps: int | None, size_px: int | None
     for warning in dataset.warnings:
         _warn(warning)
     print(f"Training on {len(dataset.training)} images, with {len(dataset.held_out)} held out.", flush=True)
-    precision = train_on_dataset(dataset, out, Recipe(steps or Recipe.steps, size_px, seed=seed))
+    recipe = Recipe(steps or Recipe.steps, size_px, close_up_steps=close_up_steps, seed=seed)
+    precision = train_on_dataset(dataset, out, recipe)
     if precision is None:
         _warn("No AP can be given: there are too few labelled images to hold any out.")
         return

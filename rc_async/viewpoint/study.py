@@ -33,6 +33,7 @@ class Plan:
     training_scenes: int = 160
     test_scenes: int = TEST_SCENES
     detector_steps: int = 16_000
+    close_up_steps: int = 30_000
     seeds: int = 3
     forecast: Recipe = PRESETS["forecast"]
     small: Recipe = PRESETS["small"]
@@ -51,6 +52,7 @@ MINIATURE = Plan(
     training_scenes=2,
     test_scenes=1,
     detector_steps=200,
+    close_up_steps=50,
     seeds=1,
     forecast=replace(PRESETS["forecast"], steps=8192, warm_start=WarmStart(steps=40, sketches=20)),
     small=replace(PRESETS["small"], steps=256, rollout=256),
@@ -64,7 +66,7 @@ def reproduce(out: Path, plan: Plan) -> None:
     make_scenes(scenes, 0, {"train": plan.training_scenes, "test": plan.test_scenes})
     training = cache(lambda: read_scenes(scenes, "train", plan.training_scenes))
     if not (detector / MANIFEST).exists():
-        train_detector(training(), detector, plan.detector_steps, out / "checkpoints" / "detector.pt")
+        train_detector(training(), detector, plan.detector_steps, plan.close_up_steps, out / "checkpoints")
 
     trainer = cache(lambda: SelectorTrainer(Survey(training(), detector, runtime), out / "checkpoints"))
     selectors = {}

@@ -38,8 +38,7 @@ def box_loss(output: Tensor, targets: Tensor) -> dict[str, Tensor]:
     said, wanted = cells[taught], targets[taught]
     weights = wanted[:, 1] / wanted[:, 1].sum().clamp(min=1)
     reach, true_reach = said[:, REACH], wanted[:, 2:6]
-    shared = _area(torch.minimum(reach, true_reach))
-    overlap = shared / (_area(reach) + _area(true_reach) - shared + 1e-6)
+    overlap = reach_overlap(reach, true_reach)
     # Unlike the overlap, this still pulls on a box that misses its object altogether.
     sides = (true_reach[:, :2] + true_reach[:, 2:]).clamp(min=0.5).repeat(1, 2)
     edge_error = ((reach - true_reach).abs() / sides).sum(1)
@@ -50,6 +49,12 @@ def box_loss(output: Tensor, targets: Tensor) -> dict[str, Tensor]:
         "fit": weights @ fit_error,
         "class": weights @ cross_entropy(said[:, CLASSES], wanted[:, 6].long(), reduction="none"),
     }
+
+
+def reach_overlap(first: Tensor, second: Tensor) -> Tensor:
+    """Intersection over union, of boxes given by how far they reach left, up, right and down from a point."""
+    shared = _area(torch.minimum(first, second))
+    return shared / (_area(first) + _area(second) - shared + 1e-6)
 
 
 def _area(reach: Tensor) -> Tensor:

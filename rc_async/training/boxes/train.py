@@ -9,26 +9,31 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from rich.console import Console
 from rich.progress import track
 
 from hal.contracts.vision import Detection
 from hal.detectors.box_follower import MIN_SCORE as SHOWN_SCORE
 from hal.detectors.boxes import BoxNetDetector, letterbox
+from hal.detectors.close_up import FAINTEST
+from hal.detectors.loading import load_box_detector
 from hal.footage import read_image
 from hal.model_folder import ModelFolder
 from hal.runtimes.choice import open_runtime
 from rc_async.training.boxes import pictures
+from rc_async.training.boxes.close_ups import CloseUps, close_up_loss
 from rc_async.training.boxes.crops import Crops
 from rc_async.training.boxes.evaluation import MIN_SCORE, CocoMatches, Precision
 from rc_async.training.boxes.loss import Example, box_loss, make_batch
-from rc_async.training.boxes.network import BoxNet
+from rc_async.training.boxes.network import BoxNet, CloseUpNet
 from rc_async.training.boxes.outputs import CURVES, REPORT, SHEET, check_output_free
 from rc_async.training.datasets.dataset import Dataset, Photo
 from rc_async.training.fit import Batch, Schedule, fit
 
 _SHEET_TILES = 12
 _SAMPLED_PHOTOS = 40
+_CLOSE_UP_LEARNING_RATE = 1e-2
 
 
 @dataclass(frozen=True)
@@ -44,11 +49,13 @@ class Recipe:
     """How much the crops are distorted, from 0 to 1."""
     widths: tuple[int, ...] = (24, 48, 64, 88)
     learning_rate: float = 6e-3
+    close_up_steps: int = 0
+    """With any, a second network learns to look again at each box."""
     seed: int = 0
 
 
 def train_on_dataset(
-    dataset: Dataset, out: Path, recipe: Recipe, checkpoint: Path | None = None
+    dataset: Dataset, out: Path, recipe: Recipe, checkpoints: Path | None = None
 ) -> Precision | None:
     """Gives the precision of the exported model on the held-out photos, if they hold any object."""
     check_output_free(out)
@@ -68,10 +75,36 @@ def train_on_dataset(
             return make_batch([crops.draw(rng) for _ in range(recipe.batch)])
 
         schedule = Schedule(recipe.steps, recipe.learning_rate)
-        history = fit(network, batch_at, box_loss, schedule, checkpoint=checkpoint)
-    model = network.export(out, size, dataset.class_names)
+        history = fit(
+            network, batch_at, box_loss, schedule, checkpoint=checkpoints and checkpoints / "boxes.pt"
+        )
+        second = None
+        if recipe.close_up_steps:
+            second = CloseUpNet(len(dataset.class_names))
+            close_ups = CloseUps(photos, _boxes_found(network, photos, dataset.class_names), variety)
+            history |= fit(
+                second,
+                lambda step: close_ups.batch(np.random.default_rng([recipe.seed, step])),
+                close_up_loss,
+                Schedule(recipe.close_up_steps, _CLOSE_UP_LEARNING_RATE),
+                checkpoint=checkpoints and checkpoints / "close-up.pt",
+                description="Close-ups",
+            )
+    model = network.export(out, size, dataset.class_names, second)
     pictures.draw_losses(out / CURVES, history)
     return _examine(model, dataset.held_out) if any(len(photo.labels) for photo in dataset.held_out) else None
+
+
+def _boxes_found(
+    network: BoxNet, photos: Sequence[Example], class_names: Sequence[str]
+) -> list[NDArray[np.float32]]:
+    with tempfile.TemporaryDirectory() as folder:
+        size = photos[0].image.shape[1], photos[0].image.shape[0]
+        detector = BoxNetDetector(network.export(Path(folder), size, class_names), open_runtime())
+        return [
+            detector.find(photo.image, FAINTEST).boxes
+            for photo in track(photos, "Detecting", console=Console(stderr=True), transient=True)
+        ]
 
 
 def _picture_size(photos: Sequence[Photo], longer_px: int | None) -> tuple[float, float]:
@@ -109,7 +142,7 @@ def _cached(photos: Sequence[Photo], size: tuple[int, int]) -> Iterator[list[Exa
 
 
 def _examine(model: ModelFolder, photos: Sequence[Photo]) -> Precision:
-    detector = BoxNetDetector(model, open_runtime())
+    detector = load_box_detector(model.path, open_runtime())
     names = detector.class_names
     truths: list[list[Detection]] = []
     found, tiles = [], []

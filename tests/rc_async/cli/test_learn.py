@@ -1,5 +1,5 @@
 import json
-from dataclasses import replace
+from dataclasses import astuple, replace
 
 import cv2
 import numpy as np
@@ -7,8 +7,10 @@ import pytest
 import torch
 
 from benchmarks.clips import Take, bug, film, wood
+from hal.detectors.boxes import BoxNetDetector
 from hal.detectors.loading import load_box_detector, load_detector
 from hal.footage import read_image
+from hal.model_folder import ModelFolder
 from hal.runtimes.choice import open_runtime
 from rc_async.cli.app import run
 from rc_async.training.datasets.dataset import read_dataset
@@ -64,6 +66,26 @@ def test_photos_teach_a_detector_for_both_runtimes(tmp_path, capsys):
     assert (first.x, first.y, first.score) == pytest.approx((second.x, second.y, second.score), rel=0.02)
 
 
+def test_close_ups_tighten_the_boxes(tmp_path):
+    write_shapes(tmp_path / "images", tmp_path / "labels", 30)
+    model = tmp_path / "model"
+    assert (
+        command("learn", tmp_path, "--out", model, "--steps", 120, "--size", 96, "--close-up-steps", 120) == 0
+    )
+    once = BoxNetDetector(ModelFolder.open(model), open_runtime())
+    twice = [load_box_detector(model, open_runtime(name)) for name in ("litert", "openvino")]
+    errors = []
+    for photo in read_dataset(tmp_path).held_out:
+        image, (truth,) = cv2.resize(read_image(photo.path), (640, 480)), photo.objects(640, 480)
+        found = [detector.detect_all(image, 0.1)[0] for detector in (once, *twice)]
+        assert found[1].label == truth.label
+        errors.append([np.abs(np.subtract(astuple(box)[:4], astuple(truth)[:4])).mean() for box in found])
+    first_look, on_litert, on_openvino = np.mean(errors, axis=0)
+    assert on_litert < 0.7 * first_look
+    assert on_openvino == pytest.approx(on_litert, abs=0.1)
+    assert twice[0].detect_all(np.full((480, 640, 3), 130, np.uint8), 0.25) == []
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
@@ -72,6 +94,7 @@ def test_photos_teach_a_detector_for_both_runtimes(tmp_path, capsys):
         (["photos"], "0-01.png: not an image"),
         (["corrupt.mp4", "--camera", "0"], "Add --record"),
         (["corrupt.mp4", "--size", "320"], "--size is for a dataset"),
+        (["corrupt.mp4", "--close-up-steps", "9"], "--close-up-steps is for a dataset"),
         (
             ["new.gif", "--record", "5", "--camera", "sims.fakes:FakeCamera"],
             "new.gif: a clip's name must end in",

@@ -33,7 +33,8 @@ def test_what_is_taught_costs_nothing_and_decodes_to_the_labels(seed):
     _, targets = make_batch([Example(np.zeros((128, 128, 3), np.uint8), labelled, np.array([0, 2]))])
     cells = perfect_cells(targets, 3)
     assert sum(box_loss(cells.permute(0, 3, 1, 2), targets).values()) < 0.01
-    found, _, labels = boxes._decode(cells[0].numpy(), 0.25)
+    found, _, logits = boxes._decode(cells[0].numpy(), 0.25)
+    labels = logits.argmax(1)
     assert sorted(labels) == [0, 2]
     np.testing.assert_allclose(found[np.argsort(labels)], labelled, atol=0.01)
 

@@ -82,10 +82,9 @@ def _suffer(seed: int) -> list[str]:
         f"seed {seed} did not stop": not run.has_stopped,
     }
     if (clearance := run.mission.least_clearance(run.outcome)) < 0:
-        print(
-            f"Seed {seed}, a {kind} vehicle, breached by {-clearance:.0f} px under {run.faults}", flush=True
-        )
-        findings[f"{kind} vehicles breached"] = True
+        how = f", with {run.fate_of_the_cut}" if kind == "step" else ""
+        print(f"Seed {seed}, {kind}, breached by {-clearance:.1f} px under {run.faults}{how}", flush=True)
+        findings[f"{kind} vehicles breached{how}"] = True
     return [finding for finding, holds in findings.items() if holds]
 
 

@@ -1,6 +1,7 @@
 """Random schedules of faults, thrown at the whole loop."""
 
 import asyncio
+import enum
 import math
 import random
 from dataclasses import dataclass, field, replace
@@ -8,12 +9,14 @@ from itertools import pairwise
 from typing import Self
 
 from benchmarks.trials.random_missions import RandomMission, random_mission
+from hal.contracts.vehicle import StepKind
 from hal.contracts.vision import Sighting, SightingSource
 from hal.errors import DeviceError
 from rc_async.experiments.mission import Outcome, run_mission
 from rc_async.loop.controller import Controller
 from rc_async.policy.contract import Policy
 from sims.link import LinkFaults
+from sims.world import World
 
 HANG_AFTER_S = 900.0
 _SCHEDULE_S = 30.0
@@ -70,11 +73,20 @@ class FaultySightings:
         return self._last
 
 
+class CutFate(enum.StrEnum):
+    LOST = "a cut lost with the link"
+    HELD_UP = "a cut held up by a slow write"
+    SOUND = "no cut lost or held up"
+
+
 @dataclass
 class FaultRun:
     mission: RandomMission
     faults: list[str] = field(default_factory=list)
     writes: list[bytes] = field(default_factory=list)
+    steps_began_at: list[float] = field(default_factory=list)
+    dropped_at: list[float] = field(default_factory=list)
+    slow_writes: list[tuple[float, float]] = field(default_factory=list)
     link_was_up: bool = True
     """At the end, so that a stop could be written."""
     outcome: Outcome = field(init=False)
@@ -96,8 +108,41 @@ class FaultRun:
         return was_told and not world.firmware.moving and not world.body.powered
 
     @property
-    def may_have_lost_a_cut(self) -> bool:
-        return "drop" in self.faults
+    def fate_of_the_cut(self) -> CutFate:
+        """What the link did during the step in which the vehicle first breached."""
+        breached_at = self.mission.breached_at(self.outcome)
+        began_at = max((time for time in self.steps_began_at if time <= breached_at), default=math.inf)
+        if any(began_at <= time <= breached_at for time in self.dropped_at):
+            return CutFate.LOST
+        if any(begin < breached_at and began_at < end for begin, end in self.slow_writes):
+            return CutFate.HELD_UP
+        return CutFate.SOUND
+
+    def watch(self, world: World) -> None:
+        """Note the simulator's truth about the link and the steps."""
+        link, write, drop, step = world.link, world.link.write, world.link.drop, world.body.step
+
+        async def timed_write(data: bytes) -> None:
+            began_at = _now()
+            await write(data)
+            if _now() > began_at:
+                self.slow_writes.append((began_at, _now()))
+
+        def noted_drop(for_s: float = 0.0) -> None:
+            self.dropped_at.append(_now())
+            drop(for_s)
+
+        def noted_step(kind: StepKind, now: float) -> None:
+            self.steps_began_at.append(now)
+            step(kind, now)
+
+        link.on_write = lambda data, lost: self.writes.append(data)
+        vars(link).update(write=timed_write, drop=noted_drop)
+        vars(world.body).update(step=noted_step)
+
+
+def _now() -> float:
+    return asyncio.get_running_loop().time()
 
 
 def run_faults(seed: int, policy: Policy) -> FaultRun:
@@ -105,7 +150,7 @@ def run_faults(seed: int, policy: Policy) -> FaultRun:
     run = FaultRun(mission := random_mission(seed, timed=rng.random() < 0.5, most_zones=2))
     world = mission.world
     source = FaultySightings(world.sightings(with_heading=rng.random() < 0.5), seed)
-    world.link.on_write = lambda data, lost: run.writes.append(data)
+    run.watch(world)
 
     async def job(controller: Controller) -> None:
         route = asyncio.ensure_future(controller.follow(mission.config.targets))

@@ -9,7 +9,7 @@ import numpy as np
 
 from rc_async.config.run import Config, FieldConfig
 from rc_async.experiments.mission import Outcome
-from rc_async.geometry.arena import Arena
+from rc_async.geometry.arena import Arena, Floats
 from rc_async.geometry.floor import Floor
 from rc_async.geometry.plane import Point
 from rc_async.loop.field import make_arena
@@ -50,8 +50,16 @@ class RandomMission:
 
     def least_clearance(self, outcome: Outcome) -> float:
         """Negative if the vehicle left the field or its body entered a zone."""
+        return float(self._clearances(outcome).min())
+
+    def breached_at(self, outcome: Outcome) -> float:
+        """When it first did so, if ever."""
+        (breaches,) = np.nonzero(self._clearances(outcome) < 0)
+        return outcome.path[breaches[0]][0] if len(breaches) else math.inf
+
+    def _clearances(self, outcome: Outcome) -> Floats:
         x, y, _ = np.array([pose for _, pose in outcome.path]).T
-        return float(self.arena.clearance(x, y).min())
+        return self.arena.clearance(x, y)
 
     def final_distance(self, outcome: Outcome) -> float:
         return math.dist(outcome.path[-1][1][:2], self.config.targets[0])

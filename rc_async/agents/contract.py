@@ -7,6 +7,7 @@ from hal.contracts.vehicle import Command
 from rc_async.geometry.route import Route
 
 STUCK = "The vehicle does not move when told to. Is it stuck, or are its motors unpowered?"
+NO_ROOM_TO_LEARN = "The vehicle is too near an edge or a zone to learn how it turns. Move it clear."
 
 
 class Decision(NamedTuple):

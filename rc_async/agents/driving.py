@@ -3,6 +3,8 @@
 import math
 
 from hal.contracts.vehicle import LONGEST_DRIVE_MS, Drive
+from rc_async.agents.contract import NO_ROOM_TO_LEARN
+from rc_async.agents.guard import FIRST_TURN_SIGMAS
 from rc_async.agents.outlook import TURNING, Outlook, Plan
 from rc_async.errors import TripFailed
 from rc_async.estimation import state
@@ -37,13 +39,21 @@ class Driver:
                 return plan
         if has_turned and not outlook.is_settled:
             return None
-        self._spins_in_a_row += 1
         power = _percent(outlook.belief.power)
         # If one spin was too small to tell from a pull, the next is larger.
-        self._first_spin_s = (
-            min(1.6 * self._first_spin_s, _LONGEST_FIRST_SPIN_S) if has_turned else _FIRST_SPIN_S
-        )
-        return Plan(Drive(power, -power, _milliseconds(self._first_spin_s)))
+        spin_s = min(1.6 * self._first_spin_s, _LONGEST_FIRST_SPIN_S) if has_turned else _FIRST_SPIN_S
+        safe_s = outlook.safe_for_s(Drive(power, -power, _milliseconds(spin_s)), sigmas=FIRST_TURN_SIGMAS)
+        if safe_s < _FIRST_SPIN_S:
+            if not outlook.is_settled:
+                return None
+            roomier_px = max(_SHUNT_PX, -_SHUNT_PX, key=outlook.room_px)
+            gains = outlook.room_px(roomier_px) > outlook.room_px(0) + 0.2 * _SHUNT_PX
+            if gains and (plan := self._pulse(outlook, roomier_px)):
+                return plan
+            if safe_s < _FIRST_SPIN_S / 4:
+                raise TripFailed(NO_ROOM_TO_LEARN)
+        self._spins_in_a_row, self._first_spin_s = self._spins_in_a_row + 1, spin_s
+        return Plan(Drive(power, -power, _milliseconds(min(spin_s, safe_s))))
 
     def choose(self, outlook: Outlook) -> Plan | None:
         """None to let the move under way run out, and wait for the picture."""
@@ -135,13 +145,7 @@ class Driver:
 
     def _shunt(self, outlook: Outlook) -> Plan:
         """Make room, by a short move in whichever direction has more of it."""
-        (x, y), heading = outlook.axle, outlook.mean[state.HEADING]
-        self._must_make_room = False
-
-        def room(distance_px: float) -> float:
-            end = (x + distance_px * math.cos(heading), y + distance_px * math.sin(heading))
-            return outlook.route.arena.clearance_at(end)
-
+        self._must_make_room, room = False, outlook.room_px
         # Along an edge neither way has more, so it first turns a little.
         is_along_edge = abs(room(_SHUNT_PX) - room(-_SHUNT_PX)) < 0.2 * _SHUNT_PX and room(0) < 2 * _SHUNT_PX
         for distance_px in sorted((_SHUNT_PX, -_SHUNT_PX), key=room, reverse=True):

@@ -2,13 +2,12 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from rc_async.estimation.motion import Belief
 from rc_async.estimation.state import SPEED
-from rc_async.estimation.timeline import REST, Run
+from rc_async.estimation.timeline import Run
 from rc_async.geometry.arena import Arena
 
 MARGIN_PX = 1.5
@@ -31,15 +30,9 @@ def safe_for_s(
 
     The beliefs are either at the run's start, or already in it.
     """
-    *before, last, _ = run.phases
-    longer = replace(run, phases=(*before, last._replace(until_s=last.until_s + beyond_s), REST), next=None)
-    unsafe_at = math.inf
-    for belief in map(Belief.copy, beliefs):
-        if belief.run is run:
-            belief.run = longer
-        else:
-            belief.begin(longer)
-        unsafe_at = min(unsafe_at, _unsafe_at(belief, arena, sigmas or _sigmas_for(belief)))
+    longer = run.prolonged(beyond_s)
+    entered = (belief.entering(longer) for belief in beliefs)
+    unsafe_at = min(_unsafe_at(belief, arena, sigmas or _sigmas_for(belief)) for belief in entered)
     return unsafe_at - run.start - beyond_s
 
 

@@ -3,15 +3,17 @@
 import math
 from typing import NamedTuple
 
-from hal.contracts.vehicle import Move
+from hal.contracts.vehicle import FORWARD_S, Move, Step
 from rc_async.agents.guard import safe_for_s
+from rc_async.agents.leash import Leash
 from rc_async.estimation import state
-from rc_async.estimation.timeline import Timeline
+from rc_async.estimation.timeline import Run, Timeline
 from rc_async.estimation.track import Track
 from rc_async.geometry.plane import Point, wrap
 from rc_async.geometry.route import Route
 
 TURNING = "Turning on the spot"
+_CREEP_PX, _CREEP_S = 4.0, 0.052
 
 
 class Plan(NamedTuple):
@@ -24,11 +26,16 @@ class Plan(NamedTuple):
 
 
 class Outlook:
-    def __init__(self, now: float, timeline: Timeline, track: Track, route: Route, tolerance: float) -> None:
+    def __init__(
+        self, now: float, timeline: Timeline, track: Track, route: Route, tolerance: float, *, can_cut: bool
+    ) -> None:
+        self._trust = track.trust if can_cut and track.knows_spin else None
         self.now, self.timeline, self.route, self.tolerance = now, timeline, route, tolerance
         self.is_settled = len(track.at_rest) >= 2 and track.beliefs[0].time > timeline.still_since
         """Every move has been seen, so waiting would teach nothing."""
-        self.beliefs = track.beliefs_at(max(now + timeline.link.one_way_s, timeline.last.start))
+        self.beliefs = track.beliefs_at(
+            max(now + timeline.link.one_way_s, timeline.last.start), with_trail=True
+        )
         self.belief = self.beliefs[0]
         self.unseen_s = self.belief.time - track.beliefs[0].time
         self.estimate = self.belief.estimate()
@@ -77,6 +84,29 @@ class Outlook:
         """Whether the vehicle calls this a turn to the right."""
         return clockwise == (self.mean[state.SPIN] >= 0)
 
+    def room_px(self, ahead_px: float) -> float:
+        """The axle's clearance after driving that far, or back."""
+        (x, y), heading = self.axle, self.mean[state.HEADING]
+        return self.route.arena.clearance_at(
+            (x + ahead_px * math.cos(heading), y + ahead_px * math.sin(heading))
+        )
+
     def safe_for_s(self, move: Move, beyond_s: float = 0.0, sigmas: float | None = None) -> float:
-        run = self.timeline.imagine(move, self.now)
-        return safe_for_s(self.beliefs, run, self.route.arena, beyond_s, sigmas)
+        return self.run_safe_for_s(self.timeline.imagine(move, self.now), beyond_s, sigmas)
+
+    def run_safe_for_s(self, run: Run, beyond_s: float, sigmas: float | None = None) -> float:
+        safe_s = safe_for_s(self.beliefs, run, self.route.arena, beyond_s, sigmas)
+        if not self._trust or safe_s <= 0:
+            return safe_s
+        leash = Leash(self.belief, self.route.arena, self._trust)
+        if not run.phases[-2].gait[0]:
+            return min(safe_s, leash.spin_s(run))
+        least_s = max(_CREEP_PX / self.speed, _CREEP_S)
+        if isinstance(run.command, Step):
+            least_s += run.command.duration_s - FORWARD_S + self.timeline.link.lateness_s
+            allowed_s = leash.drive_s(run, coasting_s=0.0)
+        else:
+            allowed_s = leash.drive_s(run, coasting_s=beyond_s)
+        # Only travel shows the heading, so a vehicle that has been seen at rest may always creep.
+        may_creep = self.is_settled or run is self.timeline.last
+        return min(safe_s, max(allowed_s, least_s) if may_creep else allowed_s)

@@ -1,11 +1,13 @@
 """The predictive agent: it finds the vehicle, learns its turn, steers it, and sees that it has arrived."""
 
 import math
+from collections.abc import Callable
 
-from hal.contracts.vehicle import Abilities, Drive, Halt, Stage
+from hal.contracts.vehicle import Abilities, Drive, Halt, Move, Stage
 from rc_async.agents.arrival import has_arrived
 from rc_async.agents.contract import Decision
 from rc_async.agents.driving import Driver
+from rc_async.agents.link_watch import UNSTEADY, LinkWatch
 from rc_async.agents.outlook import TURNING, Outlook, Plan
 from rc_async.agents.patience import Patience
 from rc_async.agents.probing import Prober
@@ -20,9 +22,11 @@ from rc_async.policy.contract import Policy
 _UNSEEN_S = 1.0
 _REVIEW_S = 0.15
 _SOON_S = 0.002
-_ROOM_TO_LEARN_PX = 7.0
 _FORESIGHT_S = 0.03
 _WAITING = "Waiting for the picture"
+_CALIBRATING = "Calibrating"
+_NEAR_AN_EDGE_S = 0.7
+"""Of driving."""
 
 
 class PredictiveAgent:
@@ -42,10 +46,17 @@ class PredictiveAgent:
         self._foreseen: tuple[Outlook, Plan | None] | None = None
         self._review_at = -math.inf
         self._waiting_for = _WAITING
+        self._link_watch = LinkWatch(self._timeline)
         self._route: Route | None = None
         self._patience = Patience(estimator)
 
     def decide(self, now: float, route: Route, tolerance: float) -> Decision:
+        self._link_watch.note_wait()
+        decision = self._decide(now, route, tolerance)
+        self._link_watch.note_decision(now, decision)
+        return decision
+
+    def _decide(self, now: float, route: Route, tolerance: float) -> Decision:
         if route is not self._route:
             self._route, self._review_at = route, -math.inf
             self._patience.start_trip(now)
@@ -57,19 +68,37 @@ class PredictiveAgent:
         if last.awaited:
             if is_blind or (self._planned_for and track is not self._planned_for):
                 return Decision("Looking for the vehicle", Halt() if self._can_cut else None)
+            # To cut a drive before its answer would leave it in doubt whether it ran.
+            is_unanswered = isinstance(last.command, Drive) and last.stage is Stage.SENT
+            if track and track.trust.shaken_at > last.sent_at and self._can_cut and not is_unanswered:
+                return Decision(_WAITING, Halt())
             if decision := self._follow_plan(now, route, tolerance):
                 return decision
         if not track and not last.awaited and self._can_cut and self._timeline.link.needs_measuring:
-            return Decision("Calibrating", Halt())
+            return Decision(_CALIBRATING, Halt())
         if not track:
-            return self._start(self._prober.plan(route.arena), "Calibrating")
+            plan = self._prober.plan(route.arena)
+            return self._start_safely(now, plan, lambda _: self._prober.safe_for_s(route.arena), _CALIBRATING)
         if is_blind:
             return Decision("Looking for the vehicle")
         if decision := self._take_foreseen(now, route, track):
             return decision
         if now < self._review_at and not last.awaited:
             return Decision(self._waiting_for, review_at=self._review_at)
-        return self._steer(Outlook(now, self._timeline, track, route, tolerance), track)
+        outlook = self._outlook(now, track, route, tolerance)
+        decision = self._steer(outlook, track)
+        is_idle = not (decision.command or decision.has_arrived) and isinstance(self._steering, Stepper)
+        if is_idle and route.arena.clearance_at(outlook.position) < _NEAR_AN_EDGE_S * outlook.speed:
+            return self._test_link(now, decision.doing)  # The next cut may have no time to spare.
+        return decision
+
+    def _test_link(self, now: float, doing: str) -> Decision:
+        decision = self._link_watch.test(now, doing)
+        self._review_at, self._waiting_for = decision.review_at, doing
+        return decision
+
+    def _outlook(self, now: float, track: Track, route: Route, tolerance: float) -> Outlook:
+        return Outlook(now, self._timeline, track, route, tolerance, can_cut=self._can_cut)
 
     def _follow_plan(self, now: float, route: Route, tolerance: float) -> Decision | None:
         """None once the move under way is to be cut or replaced."""
@@ -79,7 +108,7 @@ class PredictiveAgent:
             if last.stage is not Stage.STARTED:
                 return Decision(plan.doing)
         elif plan.is_open and track and now >= self._review_at:
-            outlook = Outlook(now, self._timeline, track, route, tolerance)
+            outlook = self._outlook(now, track, route, tolerance)
             if outlook.belief.gait[0]:
                 plan = self._plan = plan._replace(replace_after_s=self._steering.cut_after_s(outlook))
             self._review_at = now + _REVIEW_S
@@ -98,7 +127,7 @@ class PredictiveAgent:
             return math.inf
         if now < last.end - _FORESIGHT_S:
             return last.end - _FORESIGHT_S
-        outlook = Outlook(last.end + self._timeline.link.one_way_s, self._timeline, track, route, tolerance)
+        outlook = self._outlook(last.end + self._timeline.link.one_way_s, track, route, tolerance)
         self._foreseen = (outlook, self._steering.foresee(outlook) if outlook.has_way else None)
         return math.inf
 
@@ -114,7 +143,8 @@ class PredictiveAgent:
     def _steer(self, outlook: Outlook, track: Track) -> Decision:
         last_move = self._timeline.last_move
         self._review_at = outlook.now + _REVIEW_S
-        if last_move and self._timeline.mishap_at > last_move.sent_at and not outlook.is_settled:
+        surprised_at = max(self._timeline.mishap_at, track.trust.shaken_at)
+        if last_move and surprised_at > last_move.sent_at and not outlook.is_settled:
             return self._start(None, _WAITING)
         distance = math.dist(outlook.position, outlook.route.target)
         if outlook.is_settled:
@@ -127,17 +157,27 @@ class PredictiveAgent:
                 raise TripFailed("No way to the target keeps clear of the edges and the keep-out zones.")
             return self._start(None, _WAITING)
         if not track.knows_spin:
-            if outlook.is_settled and outlook.route.arena.clearance_at(outlook.position) < _ROOM_TO_LEARN_PX:
-                raise TripFailed(
-                    "The vehicle is too near an edge or a zone to learn how it turns. Move it clear."
-                )
             plan = self._steering.learn_turn(outlook, has_turned=len(outlook.beliefs) > 1)
-            return self._start(plan and plan._replace(doing="Calibrating"), "Calibrating")
+            plan = plan and plan._replace(doing=_CALIBRATING)
+            return self._start_safely(outlook.now, plan, outlook.safe_for_s, _CALIBRATING)
         if distance < outlook.tolerance + outlook.spread_px and self._may_have_arrived(outlook):
             return self._start(None, "Checking the arrival")
-        if plan := self._steering.choose(outlook):
+        decision = self._start_safely(
+            outlook.now, self._steering.choose(outlook), outlook.safe_for_s, _WAITING
+        )
+        if isinstance(decision.command, Move):
             self._patience.note_move(outlook.route, outlook.position)
-        return self._start(plan, _WAITING)
+        return decision
+
+    def _start_safely(
+        self, now: float, plan: Plan | None, safe_for_s: Callable[[Move], float], doing_otherwise: str
+    ) -> Decision:
+        """On an unsteady link, a step that has to be cut is shortened, or waits."""
+        if plan and isinstance(self._steering, Stepper) and self._timeline.link.is_unsteady:
+            plan = self._link_watch.stoppable(now, plan, safe_for_s(plan.move))
+            if not plan:
+                return self._test_link(now, UNSTEADY)
+        return self._start(plan, doing_otherwise)
 
     def _may_have_arrived(self, outlook: Outlook) -> bool:
         if outlook.is_settled or isinstance(self._steering, Driver):

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from hal.contracts.vehicle import Step
 from rc_async.agents.outlook import Outlook
 from rc_async.geometry.plane import Point
 from rc_async.geometry.route import Route
@@ -23,7 +24,8 @@ def stage_approach(outlook: Outlook) -> float:
     if outlook.unseen_s < _LONG_DELAY_S or not outlook.is_last_leg or distance < nearest:
         return math.inf
     if distance < furthest and outlook.spread_px < 0.15 * outlook.tolerance:
-        return math.inf
+        may_be_stopped_short = outlook.safe_for_s(Step("F")) * outlook.speed < distance
+        return 0.0 if may_be_stopped_short and not outlook.is_settled else math.inf
     stage_px = 0.8 * (distance - nearest - 1.8 * outlook.spread_px - 3)
     if distance > _GATE_PX + _SHORTEST_STAGE_PX and (gate := _gate(outlook, distance)):
         outlook.aim, stage_px = gate, math.dist(outlook.position, gate) - outlook.spread_px

@@ -3,7 +3,8 @@
 import math
 
 from hal.contracts.vehicle import FORWARD_S, TURN_S, Step
-from rc_async.agents.guard import FIRST_TURN_SIGMAS, safe_for_s
+from rc_async.agents.contract import NO_ROOM_TO_LEARN
+from rc_async.agents.guard import FIRST_TURN_SIGMAS
 from rc_async.agents.outlook import TURNING, Outlook, Plan
 from rc_async.agents.ranking import ranked_steps
 from rc_async.agents.staging import LAST_LEG_PX, stage_approach
@@ -54,12 +55,20 @@ class Stepper:
             return None
         # Until it is known which way the vehicle turns, it keeps the room to get it wrong.
         step, spare_s = self._turning_step(outlook, outlook.course()[0] > 0), _SPARE_ROOM_PX / outlook.speed
-        safe_s = outlook.safe_for_s(step, spare_s, FIRST_TURN_SIGMAS) - outlook.timeline.link.lateness_s
+        lateness_s = outlook.timeline.link.lateness_s
+        safe_s = outlook.safe_for_s(step, spare_s, FIRST_TURN_SIGMAS) - lateness_s
         if has_turned and safe_s < TURN_S + _FIRST_LEG_S / 2:
             straight_s = outlook.safe_for_s(FORWARD, spare_s, FIRST_TURN_SIGMAS)
             if straight_s > _FIRST_LEG_S / 2:
-                return Plan(FORWARD, min(straight_s - outlook.timeline.link.lateness_s, _FIRST_LEG_S))
-        return Plan(step, min(max(safe_s, TURN_S), TURN_S + _FIRST_LEG_S))
+                return Plan(FORWARD, min(straight_s - lateness_s, _FIRST_LEG_S))
+        if safe_s < TURN_S:
+            late_s = min(lateness_s, _SHORTEST_S)
+            safe_s = min(outlook.safe_for_s(step, sigmas=FIRST_TURN_SIGMAS / 2) - late_s, TURN_S)
+        if safe_s >= _SHORTEST_S:
+            return Plan(step, min(safe_s, TURN_S + _FIRST_LEG_S))
+        if outlook.is_settled:
+            raise TripFailed(NO_ROOM_TO_LEARN)
+        return None
 
     def foresee(self, outlook: Outlook) -> Plan | None:
         """What `choose` would give, if that is a whole step. Asking changes nothing."""
@@ -102,7 +111,7 @@ class Stepper:
         run, speed = outlook.timeline.last, max(outlook.belief.rates()[0], outlook.speed / 3)
         to_aim_s = (outlook.aim_from_tag()[0] + _overshoot_px(outlook)) / speed
         wanted_s = outlook.belief.time - run.start + to_aim_s - outlook.mean[state.OVERRUN]
-        safe_s = safe_for_s(outlook.beliefs, run, outlook.route.arena, _room_to_turn_s(outlook))
+        safe_s = outlook.run_safe_for_s(run, _room_to_turn_s(outlook))
         return min(wanted_s, safe_s - outlook.timeline.link.lateness_s)
 
     def _aim(self, outlook: Outlook, bearing: float, distance: float) -> Plan | None:

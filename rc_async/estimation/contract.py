@@ -1,5 +1,6 @@
 """What goes into an estimator, and what comes out. Positions are on the floor."""
 
+import math
 from typing import NamedTuple, Protocol
 
 from rc_async.estimation.timeline import Timeline
@@ -22,6 +23,9 @@ class Fix(NamedTuple):
     def stamp(self) -> float:
         """When it was captured, but for the part of the delay that no source can know."""
         return self.at - self.age_s
+
+    def distance_to(self, other: "Fix") -> float:
+        return math.hypot(self.x - other.x, self.y - other.y)
 
 
 class Estimate(NamedTuple):

@@ -5,7 +5,7 @@ One model serves both kinds of vehicle, because a step is a spin and a drive at 
 
 import copy
 import math
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -40,6 +40,13 @@ _AT_REST = (0.0, 0.0)
 _IDENTITY = np.eye(STATES)
 
 
+class Waypoint(NamedTuple):
+    x: float
+    y: float
+    heading_rad: float
+    travelled_px: float
+
+
 class Belief:
     """The vehicle's state at one moment, and where on the timeline that is."""
 
@@ -55,6 +62,9 @@ class Belief:
         self.roughness = 1.0
         """Widens every allowance, for a vehicle that has proved unlike the model."""
         self.is_long_shot = False
+        self.travelled_px = 0.0
+        self.trail: list[Waypoint] = []
+        """Once it has a first point, each movement adds another."""
         self.gait = _AT_REST
         self.gait_since = -math.inf
         self.previous_gait = _AT_REST
@@ -69,7 +79,21 @@ class Belief:
     def copy(self) -> Self:
         twin = copy.copy(self)
         twin.mean, twin.covariance = self.mean.copy(), self.covariance.copy()
+        twin.trail = self.trail.copy()
         return twin
+
+    def entering(self, run: Run) -> Self:
+        """A copy that follows this run, which begins now or is a changed copy of the one under way."""
+        twin = self.copy()
+        if self.run.next is None and (self.run.start, self.run.command) == (run.start, run.command):
+            twin.run = run
+        else:
+            twin.begin(run)
+        return twin
+
+    def waypoint(self) -> Waypoint:
+        x, y, heading = self.mean[:SPEED].tolist()
+        return Waypoint(x, y, heading, self.travelled_px)
 
     @property
     def phase_end(self) -> float:
@@ -158,6 +182,9 @@ class Belief:
         (old_x, old_y), (new_x, new_y) = self.tag_offset(before), self.tag_offset(after)
         dx, dy = speed * reach_x + new_x - old_x, speed * reach_y + new_y - old_y
         self.mean[:SPEED] += (dx, dy, 2 * half_turn)
+        self.travelled_px += abs(speed * duration_s * self.gait[0])
+        if self.trail:
+            self.trail.append(self.waypoint())
         bend = half_turn / 3  # A tighter arc has a shorter chord.
         by_rates = (
             (reach_x, -(speed * (reach_y + bend * reach_x) / 2 + new_y) * duration_s),

@@ -54,6 +54,8 @@ class PredictiveEstimator:
         self._age_s += (fix.age_s - self._age_s) * (0.1 if self.last_seen else 1.0)
         previous, self.last_seen = self.last_seen, fix
         if self.track:
+            if self.timeline.mishap_at > max(self.track.trust.shaken_at, self._found_at):
+                self.track.trust.shake(self.timeline.mishap_at)
             self.track.observe(fix)
             # Positions cannot show how much of a spin ran, so the heading has to be found again.
             move = self.timeline.last_move
@@ -89,7 +91,11 @@ class PredictiveEstimator:
             hidden_s = self._expected_delay_s - self._age_s
             if abs(hidden_s - departure.hidden_delay_s) < _DELAY_AGREES_S:
                 belief.reset(state.DELAY, hidden_s, 0.025)
-        track = Track(belief, 1.2 * departure.place.noise_px, knows_spin=known is not None)
+        # A timed vehicle has more to learn, and so more ways to learn it wrong.
+        is_trusted = not self.lost_at and (known is not None or not belief.power)
+        track = Track(
+            belief, 1.2 * departure.place.noise_px, knows_spin=known is not None, is_trusted=is_trusted
+        )
         track.fused_at = self._found_at
         for fix in probe.fixes:
             if fix.stamp - departure.hidden_delay_s > belief.time:
@@ -120,7 +126,7 @@ class PredictiveEstimator:
         # With no fault of the link to blame, the vehicle or the delay may have changed.
         if not is_explained:
             self.known = None
-        elif earlier := track.plausibility.earlier_belief:
+        elif track.trust.was_ever_whole and (earlier := track.plausibility.earlier_belief):
             self.known = calibration_of(earlier, delay_s)
         self._expected_delay_s = delay_s if is_explained else None
         wait_s = delay_s - self._age_s if is_explained else LONGEST_DELAY_S
@@ -129,4 +135,4 @@ class PredictiveEstimator:
 
 
 def _agree(first: Fix, second: Fix) -> bool:
-    return math.hypot(first.x - second.x, first.y - second.y) < 5 * _ASSUMED_NOISE_PX
+    return first.distance_to(second) < 5 * _ASSUMED_NOISE_PX

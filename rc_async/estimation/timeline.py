@@ -2,7 +2,7 @@
 
 import math
 from collections import deque
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from hal.contracts.vehicle import TURN_S, Command, CommandReport, Drive, Halt, Report, Stage, Step
@@ -75,6 +75,10 @@ class Run:
     def awaited(self) -> bool:
         return self.stage in (Stage.SENT, Stage.STARTED)
 
+    def prolonged(self, by_s: float) -> "Run":
+        *before, last, _ = self.phases
+        return replace(self, phases=(*before, last._replace(until_s=last.until_s + by_s), REST), next=None)
+
 
 class Timeline:
     def __init__(self, round_trip_s: float) -> None:
@@ -145,4 +149,4 @@ class Timeline:
         surplus_s = round_trip_s - 2 * (self.link.one_way_s + self.link.lateness_s)
         run.start_spread_s = max(self.link.spread_s * 0.75, surplus_s / 2)
         run.start = max(run.sent_at + max(round_trip_s, 0.0) / 2, self.runs[-2].start)
-        self.link.add(round_trip_s)
+        self.link.add(round_trip_s, is_test=not (run.is_move or self.runs[-2].is_move))

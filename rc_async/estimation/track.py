@@ -6,12 +6,14 @@ from collections import deque
 from hal.contracts.vehicle import Drive, Stage
 from rc_async.estimation import state
 from rc_async.estimation.contract import Fix
+from rc_async.estimation.decoy import Decoy
 from rc_async.estimation.fusion import Verdict, Weighing, fuse, loosen_pace
 from rc_async.estimation.motion import Belief
 from rc_async.estimation.plausibility import Plausibility, was_turned_by_hand
 from rc_async.estimation.priors import doubt_direction, guess_spins, merge
 from rc_async.estimation.rest import LEAST_NOISE_PX
 from rc_async.estimation.stall import StallWatch
+from rc_async.estimation.trust import Trust
 from rc_async.geometry.plane import wrap
 
 _DECISIVE_COST = 14.0
@@ -22,7 +24,7 @@ _COASTING_S = 0.2
 
 
 class Track:
-    def __init__(self, belief: Belief, noise_px: float, *, knows_spin: bool) -> None:
+    def __init__(self, belief: Belief, noise_px: float, *, knows_spin: bool, is_trusted: bool = True) -> None:
         self.beliefs = [belief]
         """The likeliest first. There are several only while the turn is being learnt."""
         self.knows_spin = knows_spin
@@ -41,6 +43,9 @@ class Track:
         self._costs = [0.0]
         self._misses: deque[tuple[float, Weighing]] = deque(maxlen=8)
         self.plausibility = Plausibility()
+        self.trust = Trust(is_given=is_trusted)
+        self._decoy = Decoy()
+        self._last_fused = belief.waypoint()
 
     def observe(self, fix: Fix) -> None:
         self._unfused.append(fix)
@@ -57,6 +62,8 @@ class Track:
         return False
 
     def _fuse(self, fix: Fix) -> None:
+        if self._decoy.explains(fix, self.noise_px):
+            return
         best = self.beliefs[0]
         if self._must_guess(fix.stamp - best.mean[state.DELAY] + 0.1):
             self.beliefs, self._has_turned = self._guesses(), True
@@ -67,19 +74,31 @@ class Track:
         weighings = [fuse(belief, fix, self.noise_px) for belief in self.beliefs]
         weighing = weighings[0] if len(weighings) == 1 else self._compare(weighings)
         if weighing.miss_px < _ELSEWHERE_PX:
-            self.is_lost |= self._stall_watch.is_stalled(self.beliefs[0], fix, self.noise_px)
+            was_lagging = self._stall_watch.is_lagging
+            self._stall_watch.observe(self.beliefs[0], fix, self.noise_px)
+            self.is_lost |= self._stall_watch.is_stalled
+            if self._stall_watch.is_lagging and not was_lagging:
+                self.trust.shake(fix.at)
         if weighing.verdict is Verdict.FUSED:
             self._note_fused(fix)
+            if self.knows_spin:
+                self.trust.note_fused(self.beliefs[0], fix, self.noise_px, has_stopped=len(self.at_rest) == 2)
             is_guess = len(self.beliefs) > 1 or not self._has_turned
             if not self.plausibility.allows_fit(self.beliefs[0], weighing.surprise, is_guess=is_guess):
                 self.is_lost = self.was_misfit = True
         else:
             self._note_missed(fix, weighing)
 
-    def beliefs_at(self, time: float) -> list[Belief]:
-        """Copies, run forward through the commands sent."""
-        beliefs = self._guesses() if self._must_guess(time) else map(Belief.copy, self.beliefs)
-        return [_advanced(belief, time) for belief in beliefs]
+    def beliefs_at(self, time: float, *, with_trail: bool = False) -> list[Belief]:
+        """Copies, run forward through the commands sent. The first one's trail is all that is unconfirmed."""
+        beliefs = self._guesses() if self._must_guess(time) else [belief.copy() for belief in self.beliefs]
+        best, seen = beliefs[0], self._last_fused
+        if with_trail:
+            others = self.trust.other_headings(seen.heading_rad)
+            best.trail = [*(seen._replace(heading_rad=heading) for heading in others), seen, best.waypoint()]
+        for belief in beliefs:
+            belief.advance(time)
+        return beliefs
 
     def _guesses(self) -> list[Belief]:
         return (doubt_direction if self.knows_spin else guess_spins)(self.beliefs[0])
@@ -116,7 +135,8 @@ class Track:
 
     def _note_fused(self, fix: Fix) -> None:
         best = self.beliefs[0]
-        self.fused_at = fix.at
+        self.fused_at, self._last_fused = fix.at, best.waypoint()
+        self._decoy.note_fused(fix)
         self._misses.clear()
         if best.gait_since != self._rest_since:
             self._rest_since = best.gait_since
@@ -131,7 +151,10 @@ class Track:
 
     def _note_missed(self, fix: Fix, weighing: Weighing) -> None:
         self._misses.append((fix.at, weighing))
+        self._decoy.note_rejected(fix, self.noise_px)
         near = [miss for _, miss in self._misses if miss.miss_px < _ELSEWHERE_PX]
+        if len(near) >= 2:
+            self.trust.shake(fix.at)
         if len(near) >= 2 and all(miss.verdict is Verdict.OFF_PACE for miss in near[-2:]):
             for belief in self.beliefs:
                 loosen_pace(belief, near[-1].miss_px)
@@ -141,8 +164,3 @@ class Track:
         patience_s = _LOST_AFTER_S if len(near) >= 4 else _REPLACED_AFTER_S
         if len(self._misses) >= 4 and fix.at - self.fused_at > patience_s:
             self.is_lost, self.was_misfit = True, len(near) >= 4
-
-
-def _advanced(belief: Belief, time: float) -> Belief:
-    belief.advance(time)
-    return belief

@@ -2,7 +2,7 @@
 
 import pytest
 
-from benchmarks.trials.faults import run_faults
+from benchmarks.trials.faults import CutFate, run_faults
 from benchmarks.trials.random_missions import random_mission
 from rc_async.experiments.mission import run_mission
 
@@ -27,7 +27,7 @@ def test_random_faults_never_double_a_move_hang_or_leave_the_vehicle_running(pol
         assert not run.has_doubled_a_move, (seed, run.faults)
         assert not run.has_hung, (seed, run.faults)
         assert run.has_stopped, (seed, run.faults)
-        if run.mission.world.chassis.wheels or not run.may_have_lost_a_cut:
+        if run.mission.world.chassis.wheels or run.fate_of_the_cut is not CutFate.LOST:
             assert run.mission.least_clearance(run.outcome) >= 0, (seed, run.faults)
 
 

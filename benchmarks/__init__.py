@@ -1,1 +1,1 @@
-"""Every feature timed beside its peer: `python -m benchmarks [AREA...]`."""
+"""Every feature timed beside its peer, on Linux with the `test` extra: `python -m benchmarks [AREA...]`."""

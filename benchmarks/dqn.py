@@ -10,6 +10,7 @@ import numpy as np
 import torch
 from stable_baselines3 import DQN
 
+from benchmarks.program import cost_of, scratch_folder
 from benchmarks.timing import Row, median_ms
 from hal.runtimes.choice import open_runtime
 from rc_async import models
@@ -79,6 +80,7 @@ def measure() -> Iterator[Row]:
     yield from _decisions(peer)
     yield from _missions()
     yield from _training(peer)
+    yield from _train_command()
 
 
 def _decisions(peer: DQN) -> Iterator[Row]:
@@ -122,4 +124,11 @@ def _training(peer: DQN) -> Iterator[Row]:
         "s",
         name,
         peer_s,
+        goal=f"{PEER_TIME_FACTOR}× sooner",
     )
+
+
+def _train_command() -> Iterator[Row]:
+    with scratch_folder() as folder:
+        cost = cost_of(folder, "train", "--steps", 900_000, "--test-trips", 30_000, "--seed", 14)
+    yield from cost.rows("`train` for a tenth of its steps, with choosing the checkpoint")

@@ -1,76 +1,25 @@
-"""The experiment command, the sheet's accuracy, and the conversion to floor coordinates."""
+"""The `experiment` command: its default grid, and cells of 10 to 1,000 runs."""
 
-import subprocess
-import sys
-import tempfile
 import time
 from collections.abc import Iterator
 
-import cv2
-import numpy as np
+from benchmarks.program import cost_of, scratch_folder, tenfold
+from benchmarks.timing import Row
 
-from benchmarks.timing import Row, median_ms
-from rc_async.camera_calibration.mapping import floor_for, with_floor_points
-from rc_async.camera_calibration.simulated import with_simulated_sheet
-from rc_async.config.floor import LensConfig
-from rc_async.config.run import Config, SimConfig
-from rc_async.experiments.grid import SP1, TARGETS
-from rc_async.geometry.homography import project
-from sims.view import FIELD_WIDTH_M, View
-
-_THESIS_GRID = ("--agents", "wait", "naive", "kalman")
-_SIZE = (640, 480)
-_SIGHTINGS = 1000
+_ONE_CELL_A_TARGET = ("--agents", "naive", "--delays", 250, "--setups", "overhead", "--seed", 70_000)
 
 
 def measure() -> Iterator[Row]:
-    for what, options in ("The thesis's three agents", _THESIS_GRID), ("The default grid", ()):
-        with tempfile.TemporaryDirectory() as folder:
-            started = time.perf_counter()
-            command = [sys.executable, "-m", "rc_async", "experiment", "--out", folder, *options]
-            subprocess.run(command, check=True, capture_output=True)
-            yield Row(f"{what}, 10 runs a cell, wall time", time.perf_counter() - started, "s")
-    yield from map(_sheet_error, (0, 45, 60))
-    yield _conversion()
-
-
-def _sheet_error(tilt_deg: float) -> Row:
-    places, view = np.array([SP1, *TARGETS.values()]), View(tilt_deg=tilt_deg)
-    true_m = (places - np.subtract(_SIZE, 1) / 2) * FIELD_WIDTH_M / _SIZE[0]
-    errors_m = []
-    for seed in range(5):
-        floor = floor_for(with_simulated_sheet(Config(sim=SimConfig(tilt_deg=tilt_deg, seed=seed))), _SIZE)
-        pixels = project(view.floor_to_image, places).tolist()
-        errors_m.append(
-            np.hypot(*([floor.to_metres(floor.from_image(pixel)) for pixel in pixels] - true_m).T)
+    with scratch_folder() as folder:
+        started_at = time.monotonic()
+        cost_of(folder, "experiment")
+        yield Row("The default grid on all cores: wall time", time.monotonic() - started_at, "s")
+        few, many, most = (
+            cost_of(
+                folder, "experiment", *_ONE_CELL_A_TARGET, "--runs", runs, "--processes", 1, "--out", runs
+            )
+            for runs in (10, 100, 1000)
         )
-    return Row(f"One sheet at {tilt_deg}°, worst error at SP1 and P1 to P4", 1000 * np.max(errors_m), "mm")
-
-
-def _conversion() -> Row:
-    """One sighting at a time, as the loop has them."""
-    lens = LensConfig(
-        frame_size=_SIZE, focal_px=(600, 600), centre_px=(320, 240), distortion=(-0.2, 0.05, 0, 0, 0)
-    )
-    pixels, metres = [(200, 100), (440, 100), (560, 400), (80, 400)], [(0, 0), (1, 0), (1, 1.2), (0, 1.2)]
-    floor = floor_for(with_floor_points(Config(lens=lens), _SIZE, pixels, metres), _SIZE)
-    points = np.random.default_rng(0).uniform(0, _SIZE, (_SIGHTINGS, 2)).tolist()
-    matrix, distortion = np.array([[600.0, 0, 320], [0, 600, 240], [0, 0, 1]]), np.array(lens.distortion)
-    homography = cv2.getPerspectiveTransform(np.array(pixels, np.float32), np.array(metres, np.float32))
-
-    def by_opencv(point: list[float]) -> object:
-        straight = cv2.undistortPoints(np.array([[point]]), matrix, distortion, P=matrix)
-        return cv2.perspectiveTransform(straight, homography).ravel().tolist()
-
-    ours_ms, peer_ms = median_ms(
-        lambda: [floor.from_image((x, y)) for x, y in points], lambda: [by_opencv(point) for point in points]
-    )
-    per_sighting = 1000 / _SIGHTINGS
-    what = "A sighting, through lens and tilt"
-    return Row(
-        what,
-        ours_ms * per_sighting,
-        "µs",
-        "cv2.undistortPoints and perspectiveTransform",
-        peer_ms * per_sighting,
-    )
+    what = "The naive agent to three targets"
+    yield from few.rows(f"{what}, `--runs 10`")
+    yield from tenfold(what, ("`--runs 100`", "`--runs 1000`"), many, most, streams=False)

@@ -1,16 +1,12 @@
-"""The live page, the recorder and replay, through the program in a process of its own. Linux only."""
+"""What viewers of the live page cost the program and its control loop."""
 
 import asyncio
 import contextlib
 import multiprocessing
 import os
 import random
-import re
-import resource
 import select
-import subprocess
 import sys
-import tempfile
 import time
 import tty
 from collections.abc import Iterator, Sequence
@@ -20,18 +16,9 @@ from pathlib import Path
 import aiohttp
 import numpy as np
 
-from benchmarks.program import PROGRAM, cpu_used_s
+from benchmarks.program import PROGRAM, cpu_used_s, memory_mb, running, scratch_folder
 from benchmarks.timing import Row
-from rc_async import (
-    CommandReport,
-    Halt,
-    Stage,
-    Status,
-    load_config,
-    open_controller,
-    read_events,
-    run_in_virtual_time,
-)
+from rc_async import CommandReport, Halt, Stage, Status, read_events
 
 _TIRELESS_PROGRAM = [
     sys.executable,
@@ -40,27 +27,29 @@ _TIRELESS_PROGRAM = [
     " import rc_async.__main__",
 ]
 """It does not give up on a vehicle that gets nowhere."""
-_WARM_UP_S = 10
+_WARM_UP_S = 5
+_ACKS_S = 15
+_WATCHED_S = 40
 
 
 def measure() -> Iterator[Row]:
-    for part in acks, driving, replaying:
-        with tempfile.TemporaryDirectory() as folder:
-            yield from part(Path(folder))
+    with scratch_folder() as folder:
+        yield from _acks(folder)
+        yield from _demo(folder)
 
 
-def acks(folder: Path, seconds: float = 30) -> Iterator[Row]:
+def _acks(folder: Path) -> Iterator[Row]:
     """Timed on the vehicle's side of a serial port, which answers every step within 30 ms."""
     for viewers in 0, 5:
         ours, theirs = os.openpty()
         tty.setraw(theirs)
         with (
-            _running(["serve-sim"], folder, r"--camera (\S+)") as (_, camera),
+            running(folder, ["serve-sim"], r"--camera (\S+)") as (_, camera),
             ThreadPoolExecutor() as thread,
         ):
             started: Future[int] = Future()
-            vehicle = thread.submit(_act_as_vehicle, ours, seconds, started)
-            devices = ["--hw", "real", "--camera", camera, "--vehicle", f"serial:{os.ttyname(theirs)}"]
+            vehicle = thread.submit(_act_as_vehicle, ours, _ACKS_S, started)
+            devices = ["--hw", "real", "--camera", camera[1], "--vehicle", f"serial:{os.ttyname(theirs)}"]
             agent = ["--agent", "naive", "--delay", "260", "--target", "500,100"]
             with _watched([*devices, *agent], folder, viewers, _TIRELESS_PROGRAM) as pid:
                 started.set_result(pid)
@@ -71,18 +60,18 @@ def acks(folder: Path, seconds: float = 30) -> Iterator[Row]:
         yield from _percentiles(f"CPU spent between the two, {viewers} viewers", cpu_ms)
 
 
-def driving(folder: Path, seconds: float = 240) -> Iterator[Row]:
+def _demo(folder: Path) -> Iterator[Row]:
     """The demo with its recording, so the figures include drawing the simulated picture."""
-    for viewers, duration_s in (0, seconds / 8), (5, seconds):
+    for viewers, duration_s in (0, _WATCHED_S / 4), (5, _WATCHED_S):
         with _watched(["--stay", "--record", f"{viewers}.mcap"], folder, viewers) as pid:
             time.sleep(_WARM_UP_S)
             cpu_s = cpu_used_s(pid)
             time.sleep(duration_s / 2)
-            halfway_mb = _resident_mb(pid)
+            halfway_mb = memory_mb(pid)
             time.sleep(duration_s / 2)
-            later_cpu_s, last_mb = cpu_used_s(pid), _resident_mb(pid)
+            later_cpu_s, last_mb = cpu_used_s(pid), memory_mb(pid)
         yield Row(
-            f"CPU while driving, {viewers} viewers", 100 * (later_cpu_s - cpu_s) / duration_s, "% of a core"
+            f"CPU for the demo, {viewers} viewers", 100 * (later_cpu_s - cpu_s) / duration_s, "% of a core"
         )
         yield Row(f"memory, {viewers} viewers", last_mb, "MB")
         yield Row(
@@ -93,57 +82,10 @@ def driving(folder: Path, seconds: float = 240) -> Iterator[Row]:
     )
 
 
-def replaying(folder: Path) -> Iterator[Row]:
-    for minutes in 1, 10:
-        path = folder / f"{minutes}.mcap"
-        run_in_virtual_time(_wander(path, 60 * minutes))
-        before = resource.getrusage(resource.RUSAGE_CHILDREN)
-        said = subprocess.check_output([*PROGRAM, "replay", path], cwd=folder, text=True)
-        after = resource.getrusage(resource.RUSAGE_CHILDREN)
-        assert "recorded ones at all" in said
-        speed = float(re.findall(r"Replayed at ([\d,]+)", said)[0].replace(",", ""))
-        cpu_s = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-        yield Row(f"replay of {minutes} min: reading, estimating, scoring and CSV", speed, "× real time")
-        yield Row(f"replay of {minutes} min: the whole command", cpu_s, "s")
-    yield Row("size of a recording", path.stat().st_size / 1e6 * 60 / minutes, "MB an hour")
-
-
-async def _wander(path: Path, seconds: float) -> None:
-    rng = random.Random(0)
-    config = load_config(sim={"render": False, "seed": 77}, recording={"file": path})
-    async with open_controller(config) as vehicle:
-        with contextlib.suppress(TimeoutError):
-            async with asyncio.timeout(seconds):
-                await vehicle.follow([(rng.uniform(100, 540), rng.uniform(100, 380)) for _ in range(1000)])
-
-
-@contextlib.contextmanager
-def _running(
-    arguments: list[str], folder: Path, pattern: str, program: list[str] = PROGRAM
-) -> Iterator[tuple[int, str]]:
-    """Gives its process id, and what it prints in the pattern's place."""
-    log, environment = folder / "log", os.environ | {"XDG_DATA_HOME": str(folder), "PYTHONUNBUFFERED": "1"}
-    log.unlink(missing_ok=True)
-    with (
-        log.open("w") as out,
-        subprocess.Popen(
-            [*program, *arguments], cwd=folder, env=environment, stdout=out, stderr=out
-        ) as process,
-    ):
-        try:
-            while not (found := re.search(pattern, log.read_text())):
-                assert process.poll() is None, log.read_text()
-                time.sleep(0.1)
-            yield process.pid, found[1]
-            assert process.poll() is None
-        finally:
-            process.kill()
-
-
 @contextlib.contextmanager
 def _watched(arguments: list[str], folder: Path, viewers: int, program: list[str] = PROGRAM) -> Iterator[int]:
-    with _running([*arguments, "--ui", "127.0.0.1:0"], folder, r"Live page: (\S+)", program) as (pid, url):
-        audience = multiprocessing.Process(target=_watch, args=(url + "live", viewers))
+    with running(folder, [*arguments, "--ui", "127.0.0.1:0"], r"Live page: (\S+)", program) as (pid, url):
+        audience = multiprocessing.Process(target=_watch, args=(url[1] + "live", viewers))
         audience.start()
         try:
             yield pid
@@ -172,7 +114,7 @@ def _watch(url: str, viewers: int) -> None:
 def _act_as_vehicle(port: int, seconds: float, pid: Future[int]) -> list[tuple[float, float]]:
     """From each ack to the next step, in ms: the wall time, and the CPU time of all the program's threads."""
     gaps_ms, acked, rng, warm_at = [], None, random.Random(0), time.monotonic() + _WARM_UP_S
-    while time.monotonic() < warm_at + seconds and select.select([port], [], [], _WARM_UP_S)[0]:
+    while time.monotonic() < warm_at + seconds and select.select([port], [], [], 2 * _WARM_UP_S)[0]:
         now = time.monotonic()
         for kind, number, *_ in map(bytes.split, os.read(port, 256).splitlines()):
             if acked:
@@ -202,7 +144,3 @@ def _gaps_ms(recording: Path) -> list[float]:
 def _percentiles(what: str, values_ms: Sequence[float]) -> Iterator[Row]:
     for percent in 50, 99:
         yield Row(f"{what}: p{percent} of {len(values_ms)}", float(np.percentile(values_ms, percent)), "ms")
-
-
-def _resident_mb(pid: int) -> float:
-    return int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * resource.getpagesize() / 1e6

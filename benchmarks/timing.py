@@ -14,6 +14,15 @@ class Row:
     peer: str = ""
     peer_value: float | None = None
     """In the same unit, measured in the same run. Less is better."""
+    goal: str = ""
+
+    def line(self, area: str) -> str:
+        """As a row of the Markdown table."""
+        peer = ratio = ""
+        if self.peer_value is not None:
+            peer = f"{self.peer}: {self.peer_value:.4g} {self.unit}"
+            ratio = f"{self.peer_value / self.value:.1f}×"
+        return f"| {area} | {self.what} | {self.value:.4g} {self.unit} | {self.goal} | {peer} | {ratio} |"
 
 
 def median_ms(*works: Callable[[], object], rounds: int = 30) -> list[float]:

@@ -1,6 +1,7 @@
 """The thesis's detector as a peer: YOLOv3-Tiny at 416 with one class. Weights do not affect its speed."""
 
 from collections.abc import Callable
+from itertools import pairwise
 from pathlib import Path
 
 import cv2
@@ -8,40 +9,40 @@ import numpy as np
 
 from hal.contracts.inference import Runtime
 from hal.contracts.vision import Image
-from hal.graphs import graph
-from hal.graphs.folder_writer import write_model_folder
-from hal.graphs.graph import Graph, Node, Window
+from hal.detectors.yolo.darknet_convert import convert_darknet
 from hal.model_folder import ModelFolder
 
+CFG = "yolov3-tiny.cfg"
 _SIZE_PX = 416
 _ANCHORS_PX = np.array([[[81, 82], [135, 169], [344, 319]], [[10, 14], [23, 27], [37, 58]]])
 _VALUES_PER_BOX = 6
 
 
-def write_yolov3_tiny(path: Path) -> ModelFolder:
-    rng = np.random.default_rng(0)
+def write_yolov3_tiny(folder: Path) -> ModelFolder:
+    """As Darknet's two files, and converted."""
+    rng, numbers = np.random.default_rng(0), [np.array([0, 2, 0, 0, 0], "<i4")]
 
-    def conv(source: Node, filters: int, size: int = 3) -> Node:
-        shape = (filters, source.shape[1], size, size)
-        weight = rng.standard_normal(shape, np.float32) / np.float32(np.prod(shape[1:]) ** 0.5)
-        padding = (size // 2, size // 2)
-        return graph.conv(
-            source, weight, np.zeros(filters, np.float32), Window((size, size), (1, 1), padding, padding)
-        )
+    def conv(channels: int, filters: int, size: int = 3, activation: str = "leaky") -> str:
+        fan_in = channels * size * size
+        weights = rng.standard_normal(filters * fan_in, np.float32) / np.float32(fan_in**0.5)
+        # As after training, few of a head's boxes score anything.
+        numbers.extend([np.full(filters, -5 if activation == "linear" else 0, np.float32), weights])
+        return f"[convolutional] filters={filters} size={size} pad=1 activation={activation}"
 
-    def block(source: Node, filters: int, size: int = 3) -> Node:
-        return graph.unary("leaky_relu", conv(source, filters, size), 0.1)
+    def head(channels: int, anchors: np.ndarray) -> list[str]:
+        sizes = ",".join(map(str, anchors.ravel()))
+        return [conv(channels, 3 * _VALUES_PER_BOX, 1, "linear"), f"[yolo] classes=1 anchors={sizes}"]
 
-    image = layer = fine = Node("input", (), (1, 3, _SIZE_PX, _SIZE_PX))
-    for filters in (16, 32, 64, 128, 256):
-        fine = block(layer, filters)
-        layer = graph.pool("max_pool", fine, Window((2, 2), (2, 2)))
-    layer = graph.pool("max_pool", block(layer, 512), Window((2, 2), pad_after=(1, 1)))
-    coarse = block(block(layer, 1024), 256, 1)
-    enlarged = Node("resize", (block(coarse, 128, 1),), (1, 128, *fine.shape[2:]))
-    heads = (block(coarse, 512), block(graph.concat([enlarged, fine]), 256))
-    outputs = tuple(conv(head, 3 * _VALUES_PER_BOX, 1) for head in heads)
-    return write_model_folder(path, "peer", {"yolo": Graph(image, outputs)}, {})
+    layers = [f"[net] width={_SIZE_PX} height={_SIZE_PX}"]
+    for channels, filters in pairwise((3, 16, 32, 64, 128, 256, 512)):
+        layers += [conv(channels, filters), f"[maxpool] size=2 stride={2 if filters < 512 else 1}"]
+    layers += [conv(512, 1024), conv(1024, 256, 1), conv(256, 512), *head(512, _ANCHORS_PX[0])]
+    layers += ["[route] layers=-4", conv(256, 128, 1), "[upsample] stride=2", "[route] layers=-1,8"]
+    layers += [conv(384, 256), *head(256, _ANCHORS_PX[1])]
+    cfg, weights = folder / CFG, (folder / CFG).with_suffix(".weights")
+    cfg.write_text("\n".join(" ".join(layers).split()))
+    weights.write_bytes(b"".join(part.tobytes() for part in numbers))
+    return convert_darknet(cfg, weights, folder / "yolo")
 
 
 def load_yolov3_tiny(model: ModelFolder, runtime: Runtime) -> Callable[[Image], object]:

@@ -11,6 +11,7 @@ from hal.errors import InputError
 _SPEC = re.compile(
     r"(?!(?i:ble|serial|csi):|\w+://)(?P<module>[^\W\d][\w.]*|[^@]+\.py):(?P<factory>[^\W\d]\w*)"
 )
+_ENTERING = ("__aenter__", "__aexit__")
 
 
 def names_backend(spec: str) -> bool:
@@ -44,6 +45,3 @@ def load_backend(spec: str, *contracts: type) -> Any:  # noqa: ANN401
 def _lacking(device: object, contract: type) -> list[str]:
     members = [name for name in vars(contract) if not name.startswith("_") or name in _ENTERING]
     return [name for name in members if name not in dir(device)]
-
-
-_ENTERING = ("__aenter__", "__aexit__")

@@ -50,6 +50,8 @@ SETUPS: dict[str, Setup] = {
         has_floor=True,
     ),
 }
+FROM_SP1, FROM_ELSEWHERE = "recorded", "recorded-elsewhere"
+"""The set-ups of recorded trips."""
 
 
 class Condition(NamedTuple):

@@ -2,8 +2,7 @@
 
 from typing import NamedTuple
 
-from rc_async.experiments.grid import Condition
-from rc_async.experiments.recorded import FROM_SP1
+from rc_async.experiments.grid import FROM_SP1, Condition
 
 
 class Published(NamedTuple):

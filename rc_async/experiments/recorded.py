@@ -8,12 +8,10 @@ import structlog
 from numpy.lib.stride_tricks import sliding_window_view
 
 from hal.errors import InputError
-from rc_async.experiments.grid import SP1, TARGETS, Condition
+from rc_async.experiments.grid import FROM_ELSEWHERE, FROM_SP1, SP1, TARGETS, Condition
 from rc_async.experiments.judging import Run, Truth, between, judge, measured_delay_s
 from rc_async.experiments.logbook import Logbook, Trip
 from rc_async.recording.reader import DamagedRecording, read_events
-
-FROM_SP1, FROM_ELSEWHERE = "recorded", "recorded-elsewhere"
 
 _DELAY_CLASS_MS = 250
 _NEAR_START_PX = 30.0

@@ -6,11 +6,10 @@ from html import escape
 
 from rc_async.experiments import columns
 from rc_async.experiments.columns import Column
-from rc_async.experiments.grid import SETUPS, Condition
+from rc_async.experiments.grid import FROM_ELSEWHERE, FROM_SP1, SETUPS, Condition
 from rc_async.experiments.judging import Run
 from rc_async.experiments.plots import comparison, trajectories
 from rc_async.experiments.published import published
-from rc_async.experiments.recorded import FROM_ELSEWHERE, FROM_SP1
 from rc_async.experiments.tables import Row, cell_rows, grouped, summary_rows
 
 _TITLES = {

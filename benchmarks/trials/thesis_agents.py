@@ -13,7 +13,8 @@ from pathlib import Path
 import numpy as np
 
 from rc_async.assembly.run import make_policy
-from rc_async.config.run import AgentName, Config
+from rc_async.config.choices import AgentName
+from rc_async.config.run import Config
 from rc_async.experiments.approach import first_approach
 from rc_async.experiments.grid import TARGETS
 from rc_async.experiments.mission import run_mission

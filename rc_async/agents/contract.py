@@ -6,6 +6,13 @@ from typing import NamedTuple, Protocol
 from hal.contracts.vehicle import Command
 from rc_async.geometry.route import Route
 
+CALIBRATING = "Calibrating"
+DRIVING = "Driving"
+LOOKING = "Looking for the vehicle"
+TURNING = "Turning on the spot"
+UNSTEADY = "Waiting for a steady link"
+WAITING = "Waiting for the picture"
+
 STUCK = "The vehicle does not move when told to. Is it stuck, or are its motors unpowered?"
 NO_ROOM_TO_LEARN = "The vehicle is too near an edge or a zone to learn how it turns. Move it clear."
 

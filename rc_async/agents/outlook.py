@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 from hal.contracts.vehicle import FORWARD_S, Move, Step
+from rc_async.agents.contract import DRIVING
 from rc_async.agents.guard import safe_for_s
 from rc_async.agents.leash import Leash
 from rc_async.estimation import state
@@ -12,7 +13,6 @@ from rc_async.estimation.track import Track
 from rc_async.geometry.plane import Point, wrap
 from rc_async.geometry.route import Route
 
-TURNING = "Turning on the spot"
 _CREEP_PX, _CREEP_S = 4.0, 0.052
 
 
@@ -22,7 +22,7 @@ class Plan(NamedTuple):
     """When to cut or replace it. By default it ends by itself."""
     is_open: bool = False
     """That moment is to be worked out again as sightings come."""
-    doing: str = "Driving"
+    doing: str = DRIVING
 
 
 class Outlook:

@@ -5,26 +5,24 @@ from collections.abc import Callable
 
 from hal.contracts.vehicle import Abilities, Drive, Halt, Move, Stage
 from rc_async.agents.arrival import has_arrived
-from rc_async.agents.contract import Decision
-from rc_async.agents.driving import Driver
-from rc_async.agents.link_watch import UNSTEADY, LinkWatch
-from rc_async.agents.outlook import TURNING, Outlook, Plan
+from rc_async.agents.contract import CALIBRATING, LOOKING, TURNING, UNSTEADY, WAITING, Decision
+from rc_async.agents.cruising import Cruiser
+from rc_async.agents.link_watch import LinkWatch
+from rc_async.agents.outlook import Outlook, Plan
 from rc_async.agents.patience import Patience
 from rc_async.agents.probing import Prober
 from rc_async.agents.stepping import Stepper
 from rc_async.agents.whole_steps import WholeStepper
 from rc_async.errors import TripFailed
+from rc_async.estimation.contract import BLIND_AFTER_S
 from rc_async.estimation.predictive import PredictiveEstimator
 from rc_async.estimation.track import Track
 from rc_async.geometry.route import Route
 from rc_async.policy.contract import Policy
 
-_UNSEEN_S = 1.0
 _REVIEW_S = 0.15
 _SOON_S = 0.002
 _FORESIGHT_S = 0.03
-_WAITING = "Waiting for the picture"
-_CALIBRATING = "Calibrating"
 _NEAR_AN_EDGE_S = 0.7
 """Of driving."""
 
@@ -38,14 +36,14 @@ class PredictiveAgent:
         self._timeline = estimator.timeline
         self._can_cut = abilities.can_cut
         self._prober = Prober(estimator, abilities, scale)
-        self._steering: Driver | Stepper | WholeStepper = (
-            Driver() if abilities.timed else Stepper(policy) if abilities.can_cut else WholeStepper(policy)
+        self._steering: Cruiser | Stepper | WholeStepper = (
+            Cruiser() if abilities.timed else Stepper(policy) if abilities.can_cut else WholeStepper(policy)
         )
         self._plan: Plan | None = None
         self._planned_for: Track | None = None
         self._foreseen: tuple[Outlook, Plan | None] | None = None
         self._review_at = -math.inf
-        self._waiting_for = _WAITING
+        self._waiting_for = WAITING
         self._link_watch = LinkWatch(self._timeline)
         self._route: Route | None = None
         self._patience = Patience(estimator)
@@ -64,23 +62,23 @@ class PredictiveAgent:
         track, last = self._estimator.track, self._timeline.last
         if last.awaited and not last.is_move:
             return Decision(self._waiting_for)
-        is_blind = bool(track and now - track.fused_at > _UNSEEN_S)
+        is_blind = bool(track and now - track.fused_at > BLIND_AFTER_S)
         if last.awaited:
             if is_blind or (self._planned_for and track is not self._planned_for):
-                return Decision("Looking for the vehicle", Halt() if self._can_cut else None)
+                return Decision(LOOKING, Halt() if self._can_cut else None)
             # To cut a drive before its answer would leave it in doubt whether it ran.
             is_unanswered = isinstance(last.command, Drive) and last.stage is Stage.SENT
             if track and track.trust.shaken_at > last.sent_at and self._can_cut and not is_unanswered:
-                return Decision(_WAITING, Halt())
+                return Decision(WAITING, Halt())
             if decision := self._follow_plan(now, route, tolerance):
                 return decision
         if not track and not last.awaited and self._can_cut and self._timeline.link.needs_measuring:
-            return Decision(_CALIBRATING, Halt())
+            return Decision(CALIBRATING, Halt())
         if not track:
             plan = self._prober.plan(route.arena)
-            return self._start_safely(now, plan, lambda _: self._prober.safe_for_s(route.arena), _CALIBRATING)
+            return self._start_safely(now, plan, lambda _: self._prober.safe_for_s(route.arena), CALIBRATING)
         if is_blind:
-            return Decision("Looking for the vehicle")
+            return Decision(LOOKING)
         if decision := self._take_foreseen(now, route, track):
             return decision
         if now < self._review_at and not last.awaited:
@@ -109,7 +107,7 @@ class PredictiveAgent:
                 return Decision(plan.doing)
         elif plan.is_open and track and now >= self._review_at:
             outlook = self._outlook(now, track, route, tolerance)
-            if outlook.belief.gait[0]:
+            if isinstance(self._steering, Stepper) and outlook.belief.gait[0]:
                 plan = self._plan = plan._replace(replace_after_s=self._steering.cut_after_s(outlook))
             self._review_at = now + _REVIEW_S
         if plan.replace_after_s >= plan.move.duration_s:
@@ -138,14 +136,14 @@ class PredictiveAgent:
         if not (outlook and plan and went_well and outlook.route is route and now < outlook.now + _REVIEW_S):
             return None
         self._patience.note_move(route, outlook.position)
-        return self._start(plan, _WAITING)
+        return self._start(plan, WAITING)
 
     def _steer(self, outlook: Outlook, track: Track) -> Decision:
         last_move = self._timeline.last_move
         self._review_at = outlook.now + _REVIEW_S
         surprised_at = max(self._timeline.mishap_at, track.trust.shaken_at)
         if last_move and surprised_at > last_move.sent_at and not outlook.is_settled:
-            return self._start(None, _WAITING)
+            return self._start(None, WAITING)
         distance = math.dist(outlook.position, outlook.route.target)
         if outlook.is_settled:
             verdict = has_arrived(track, outlook.route.target, outlook.tolerance)
@@ -155,15 +153,15 @@ class PredictiveAgent:
         if not outlook.has_way:
             if outlook.is_settled:
                 raise TripFailed("No way to the target keeps clear of the edges and the keep-out zones.")
-            return self._start(None, _WAITING)
+            return self._start(None, WAITING)
         if not track.knows_spin:
             plan = self._steering.learn_turn(outlook, has_turned=len(outlook.beliefs) > 1)
-            plan = plan and plan._replace(doing=_CALIBRATING)
-            return self._start_safely(outlook.now, plan, outlook.safe_for_s, _CALIBRATING)
+            plan = plan and plan._replace(doing=CALIBRATING)
+            return self._start_safely(outlook.now, plan, outlook.safe_for_s, CALIBRATING)
         if distance < outlook.tolerance + outlook.spread_px and self._may_have_arrived(outlook):
             return self._start(None, "Checking the arrival")
         decision = self._start_safely(
-            outlook.now, self._steering.choose(outlook), outlook.safe_for_s, _WAITING
+            outlook.now, self._steering.choose(outlook), outlook.safe_for_s, WAITING
         )
         if isinstance(decision.command, Move):
             self._patience.note_move(outlook.route, outlook.position)
@@ -173,14 +171,14 @@ class PredictiveAgent:
         self, now: float, plan: Plan | None, safe_for_s: Callable[[Move], float], doing_otherwise: str
     ) -> Decision:
         """On an unsteady link, a step that has to be cut is shortened, or waits."""
-        if plan and isinstance(self._steering, Stepper) and self._timeline.link.is_unsteady:
+        if plan and isinstance(self._steering, Stepper) and not self._timeline.link.steadiness.is_steady:
             plan = self._link_watch.stoppable(now, plan, safe_for_s(plan.move))
             if not plan:
                 return self._test_link(now, UNSTEADY)
         return self._start(plan, doing_otherwise)
 
     def _may_have_arrived(self, outlook: Outlook) -> bool:
-        if outlook.is_settled or isinstance(self._steering, Driver):
+        if outlook.is_settled or isinstance(self._steering, Cruiser):
             return False
         ahead, aside = outlook.aim_from_tag()
         if self._plan and self._plan.doing == TURNING:

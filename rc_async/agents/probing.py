@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from hal.contracts.vehicle import FORWARD_S, Abilities, Drive, Step
-from rc_async.agents.contract import STUCK
+from rc_async.agents.contract import CALIBRATING, STUCK
 from rc_async.agents.outlook import Plan
 from rc_async.errors import TripFailed
 from rc_async.estimation.predictive import PredictiveEstimator
@@ -59,8 +59,8 @@ class Prober:
             if likely_px < room or not estimator.lost_at:
                 duration_s = min(duration_s * 2 ** (len(failed) - unseen), 0.9 * FORWARD_S)
                 if self._abilities.timed:
-                    return Plan(Drive(power, power, round(1000 * duration_s)), doing="Calibrating")
-                return Plan(Step("F"), duration_s, doing="Calibrating")
+                    return Plan(Drive(power, power, round(1000 * duration_s)), doing=CALIBRATING)
+                return Plan(Step("F"), duration_s, doing=CALIBRATING)
         raise TripFailed(_TOO_NEAR)
 
     def _size_up(self, room: float, effort: int) -> tuple[int, float, float]:
@@ -106,7 +106,7 @@ class Prober:
                 " in any direction. Put the vehicle that far from every edge and zone,"
                 " or set start_heading_deg."
             )
-        return Plan(Step("F"), doing="Calibrating")
+        return Plan(Step("F"), doing=CALIBRATING)
 
 
 def _room(places: Sequence[RestingPlace], arena: Arena) -> float:

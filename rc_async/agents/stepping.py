@@ -3,9 +3,9 @@
 import math
 
 from hal.contracts.vehicle import FORWARD_S, TURN_S, Step
-from rc_async.agents.contract import NO_ROOM_TO_LEARN
+from rc_async.agents.contract import NO_ROOM_TO_LEARN, TURNING
 from rc_async.agents.guard import FIRST_TURN_SIGMAS
-from rc_async.agents.outlook import TURNING, Outlook, Plan
+from rc_async.agents.outlook import Outlook, Plan
 from rc_async.agents.ranking import ranked_steps
 from rc_async.agents.staging import LAST_LEG_PX, stage_approach
 from rc_async.errors import TripFailed

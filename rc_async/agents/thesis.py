@@ -4,7 +4,7 @@ import math
 from collections import deque
 
 from hal.contracts.vehicle import Step
-from rc_async.agents.contract import STUCK, Decision
+from rc_async.agents.contract import DRIVING, STUCK, WAITING, Decision
 from rc_async.agents.ranking import ranked_steps
 from rc_async.errors import TripFailed
 from rc_async.estimation.contract import Estimate
@@ -52,7 +52,7 @@ class ThesisAgent:
             sum(math.dist((f.x, f.y), route.target) <= tolerance for f in estimator.recent) == 2
         )
         if timeline.last.awaited:
-            return Decision("Driving")
+            return Decision(DRIVING)
         if self._has_passed:
             return Decision("Arrived", has_arrived=True)
         if estimator.delay_s is None:
@@ -65,7 +65,7 @@ class ThesisAgent:
         seen_at = timeline.still_since + (estimator.delay_s or 0.0) + _FRAME_ALLOWANCE_S
         may_be_there = math.dist(present[:2], route.target) <= tolerance
         if (self._waits or may_be_there) and now < seen_at:
-            return Decision("Waiting for the picture", review_at=seen_at)
+            return Decision(WAITING, review_at=seen_at)
         if self._steps == MOST_STEPS:
             raise TripFailed(f"The target was not reached in {MOST_STEPS} steps.")
         self._steps += 1
@@ -75,7 +75,7 @@ class ThesisAgent:
         ):
             self._stood.clear()
             raise TripFailed(STUCK)
-        return Decision("Driving", self._choose(present, route))
+        return Decision(DRIVING, self._choose(present, route))
 
     def _choose(self, present: Estimate, route: Route) -> Step:
         previous, self._previous = self._previous or present, present

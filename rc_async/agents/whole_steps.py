@@ -67,9 +67,6 @@ class WholeStepper:
             raise TripFailed(_NO_WAY)
         return None
 
-    def cut_after_s(self, outlook: Outlook) -> float:
-        return math.inf
-
 
 def _shortest_way(
     outlook: Outlook, steps: list[Step], safe: list[Step], width: float, most_steps: int

@@ -7,6 +7,16 @@ from rc_async.estimation.timeline import Timeline
 
 LONGEST_DELAY_S = 3.4
 """A little over the longest delay that is measured. Any known part of the delay comes on top."""
+BLIND_AFTER_S = 1.0
+"""With no sighting for this long, no move starts."""
+
+
+class Placed(Protocol):
+    @property
+    def x(self) -> float: ...
+
+    @property
+    def y(self) -> float: ...
 
 
 class Fix(NamedTuple):
@@ -24,7 +34,7 @@ class Fix(NamedTuple):
         """When it was captured, but for the part of the delay that no source can know."""
         return self.at - self.age_s
 
-    def distance_to(self, other: "Fix") -> float:
+    def distance_to(self, other: Placed) -> float:
         return math.hypot(self.x - other.x, self.y - other.y)
 
 

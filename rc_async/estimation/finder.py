@@ -6,7 +6,7 @@ from collections import deque
 from rc_async.estimation.contract import LONGEST_DELAY_S, Fix
 from rc_async.estimation.probe import Departure, Probe
 from rc_async.estimation.rest import RestingPlace, resting_places
-from rc_async.estimation.timeline import FORWARD, Run, Timeline
+from rc_async.estimation.timeline import AHEAD, Run, Timeline
 
 _SETTLING_S = 0.3
 _RECENT_FIXES = 16
@@ -56,7 +56,7 @@ class Finder:
         if not self.probe:
             while (move := self.before_probe.next) and not move.is_move:
                 self.before_probe = move
-            if move and self.places and move.phases[0].gait == FORWARD:
+            if move and self.places and move.phases[0].gait == AHEAD:
                 self.probe = Probe(move, self.places)
             else:
                 self.before_probe = self._timeline.last

@@ -32,11 +32,10 @@ from rc_async.estimation.state import (
     X,
     Y,
 )
-from rc_async.estimation.timeline import Run
+from rc_async.estimation.timeline import AT_REST, Run
 
 _DRIVE_ERROR_MEMORY_S = 0.5
 _SPIN_UP_S = 0.07
-_AT_REST = (0.0, 0.0)
 _IDENTITY = np.eye(STATES)
 
 
@@ -65,9 +64,9 @@ class Belief:
         self.travelled_px = 0.0
         self.trail: list[Waypoint] = []
         """Once it has a first point, each movement adds another."""
-        self.gait = _AT_REST
+        self.gait = AT_REST
         self.gait_since = -math.inf
-        self.previous_gait = _AT_REST
+        self.previous_gait = AT_REST
         self._phase = len(run.phases) - 1
         self._phase_since = time
         self._excess = (0.0, 0.0)
@@ -172,7 +171,7 @@ class Belief:
         if duration_s <= 0:
             return
         self.time += duration_s
-        if self.gait == _AT_REST:
+        if self.gait == AT_REST:
             return
         (speed, spin), before = self.rates(), float(self.mean[HEADING])
         half_turn = spin * duration_s / 2
@@ -204,7 +203,7 @@ class Belief:
         old_gait, old_rates = self.gait, self.rates()
         phase = self.run.phases[phase_index]
         self._phase, self.gait = phase_index, phase.gait
-        if old_gait == self.gait == _AT_REST:
+        if old_gait == self.gait == AT_REST:
             return
         if is_new_run:
             self.reset(START_ERROR, 0.0, self.run.start_spread_s)
@@ -217,12 +216,12 @@ class Belief:
         if self.gait != old_gait:
             self.previous_gait, self.gait_since = old_gait, self.time
         self._phase_since = self.time
-        if self.gait != _AT_REST:
+        if self.gait != AT_REST:
             self._linearise()
 
     def _draw_errors(self, old_gait: tuple[float, float]) -> None:
         """Each move errs in its own way, though one drive in much the same way as the one it replaces."""
-        if old_gait != _AT_REST:
+        if old_gait != AT_REST:
             found = [
                 self.mean[error] ** 2 + self.covariance[error, error] for error in (SPEED_ERROR, SPIN_ERROR)
             ]
@@ -246,12 +245,12 @@ class Belief:
         speed, spin = old_rates[0] - new_rates[0], old_rates[1] - new_rates[1]
         change = _IDENTITY.copy()
         change[:SPEED, START_ERROR] = (*self.tag_velocity(speed, spin), spin)
-        if self.gait == _AT_REST:
+        if self.gait == AT_REST:
             got_going = 1 - math.exp((self.gait_since - self.time) / _SPIN_UP_S)
             change[:SPEED, OVERRUN] = change[:SPEED, START_ERROR] * got_going
         self.mean = change.dot(self.mean)
         self.covariance = change.dot(self.covariance).dot(change.T)
-        if self.gait == _AT_REST:
+        if self.gait == AT_REST:
             # No two stops are quite alike.
             jitter_s = 0.008 if self.power else 0.004
             self.covariance[X, X] += (speed * jitter_s) ** 2 + 0.05

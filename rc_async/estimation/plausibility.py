@@ -10,6 +10,7 @@ import numpy as np
 from rc_async.estimation import state
 from rc_async.estimation.contract import Fix
 from rc_async.estimation.motion import Belief
+from rc_async.estimation.timeline import AT_REST
 from rc_async.geometry.plane import wrap
 
 _CONSTANTS = slice(state.SPEED, state.TAG_ANGLE)
@@ -62,7 +63,7 @@ class Plausibility:
 
     def _are_steady(self, belief: Belief, is_guess: bool) -> bool:
         """A constant moves no further than its earlier uncertainty allowed."""
-        if belief.gait == (0, 0):
+        if belief.gait == AT_REST:
             return True
         constants = belief.mean[_CONSTANTS]
         if not self._snapshots or belief.time > self._snapshots[-1].belief.time + _SNAPSHOT_EVERY_S:

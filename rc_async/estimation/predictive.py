@@ -126,7 +126,7 @@ class PredictiveEstimator:
         # With no fault of the link to blame, the vehicle or the delay may have changed.
         if not is_explained:
             self.known = None
-        elif track.trust.was_ever_whole and (earlier := track.plausibility.earlier_belief):
+        elif track.trust.was_ever_proved and (earlier := track.plausibility.earlier_belief):
             self.known = calibration_of(earlier, delay_s)
         self._expected_delay_s = delay_s if is_explained else None
         wait_s = delay_s - self._age_s if is_explained else LONGEST_DELAY_S

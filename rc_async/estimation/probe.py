@@ -65,7 +65,7 @@ class Probe:
         threshold = max(3.5 * place.noise_px, 2.0)
         reach = _FASTEST_PX_S * (self.run.end - self.run.start) + 30
         recent = [fix for fix in self.fixes[-_RECENT:] if self._is_of(place, fix, reach)]
-        has_left = [math.hypot(fix.x - place.x, fix.y - place.y) > threshold for fix in recent]
+        has_left = [fix.distance_to(place) > threshold for fix in recent]
         if len(has_left) < 3 or not all(has_left[-3:]):
             return None
         own = [(fix.stamp, fix.x, fix.y) for fix in self.fixes if self._is_of(place, fix, reach)]
@@ -105,10 +105,8 @@ class Probe:
         )
 
     def _is_of(self, place: RestingPlace, fix: Fix, reach: float) -> bool:
-        return math.hypot(fix.x - place.x, fix.y - place.y) < reach and not any(
-            math.hypot(fix.x - other.x, fix.y - other.y) < 5 * other.noise_px + 1
-            for other in self.places
-            if other is not place
+        return fix.distance_to(place) < reach and not any(
+            fix.distance_to(other) < 5 * other.noise_px + 1 for other in self.places if other is not place
         )
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from rc_async.estimation.contract import Fix
 
 LEAST_NOISE_PX = 0.3
-FIXES_TO_SETTLE = 5
+_FIXES_TO_SETTLE = 5
 _EXPLAINED_SHARE = 0.5
 
 
@@ -30,7 +30,7 @@ def is_still(fixes: Sequence[Fix], noise_px: float) -> bool:
 
 def resting_places(fixes: Sequence[Fix]) -> list[RestingPlace]:
     """Every place at which these fixes lie still, the busiest first."""
-    if len(fixes) < FIXES_TO_SETTLE:
+    if len(fixes) < _FIXES_TO_SETTLE:
         return []
     points = [(fix.x, fix.y) for fix in fixes]
     # The nearer of the two before, because a second tag may take every other message.
@@ -41,7 +41,7 @@ def resting_places(fixes: Sequence[Fix]) -> list[RestingPlace]:
     places, left = [], list(fixes)
     for newest in points[:-6:-1]:
         near = [fix for fix in left if math.dist(newest, (fix.x, fix.y)) < radius]
-        if len(near) < FIXES_TO_SETTLE:
+        if len(near) < _FIXES_TO_SETTLE:
             continue
         left = [fix for fix in left if fix not in near]
         noise_px = max(min(statistics.median(hops) / 1.2, _scatter(near)), LEAST_NOISE_PX)
@@ -49,7 +49,7 @@ def resting_places(fixes: Sequence[Fix]) -> list[RestingPlace]:
             places.append(RestingPlace(*centre(near), max(_scatter(near), LEAST_NOISE_PX), len(near)))
     # What is left over may be the vehicle itself, not yet seen often enough.
     is_explained = sum(place.fixes for place in places) >= _EXPLAINED_SHARE * len(fixes) and not any(
-        sum(math.hypot(fix.x - other.x, fix.y - other.y) < radius for other in left) > 1 for fix in left[-3:]
+        sum(fix.distance_to(other) < radius for other in left) > 1 for fix in left[-3:]
     )
     return sorted(places, key=lambda place: -place.fixes) if is_explained else []
 

@@ -26,20 +26,21 @@ class Phase(NamedTuple):
         return (left + right) / 2, (left - right) / 2
 
 
-REST = Phase(0, 0, math.inf)
-FORWARD = (1, 0)
+_REST = Phase(0, 0, math.inf)
+AHEAD, AT_REST = (1.0, 0.0), (0.0, 0.0)
+"""Gaits."""
 
 
 def phases_of(command: Command) -> tuple[Phase, ...]:
     match command:
         case Step("F"):
-            return Phase(1, 1, command.duration_s), REST
+            return Phase(1, 1, command.duration_s), _REST
         case Step(kind):
             left = 1 if kind == "R" else -1
-            return Phase(left, -left, TURN_S), Phase(1, 1, command.duration_s), REST
+            return Phase(left, -left, TURN_S), Phase(1, 1, command.duration_s), _REST
         case Drive(left, right) if left or right:
-            return Phase(left / 100, right / 100, command.duration_s), REST
-    return (REST,)
+            return Phase(left / 100, right / 100, command.duration_s), _REST
+    return (_REST,)
 
 
 @dataclass(slots=True, eq=False)
@@ -77,13 +78,13 @@ class Run:
 
     def prolonged(self, by_s: float) -> "Run":
         *before, last, _ = self.phases
-        return replace(self, phases=(*before, last._replace(until_s=last.until_s + by_s), REST), next=None)
+        return replace(self, phases=(*before, last._replace(until_s=last.until_s + by_s), _REST), next=None)
 
 
 class Timeline:
     def __init__(self, round_trip_s: float) -> None:
         self.link = LinkTiming(round_trip_s)
-        self.runs = deque([Run(Halt(), _LONG_AGO, 0.0, (REST,))], maxlen=_RUNS_KEPT)
+        self.runs = deque([Run(Halt(), _LONG_AGO, 0.0, (_REST,))], maxlen=_RUNS_KEPT)
         self.last_move: Run | None = None
         self.mishap_at = -math.inf
         """When a move last went unanswered or refused, or the link dropped."""
@@ -136,7 +137,7 @@ class Timeline:
         ):
             run.is_doubtful, self.mishap_at = is_drive, report.at
             if report.stage is Stage.REFUSED:
-                run.phases = (REST,) * len(run.phases)
+                run.phases = (_REST,) * len(run.phases)
         elif report.stage is Stage.CUT or not was_sent:
             return
         elif report.stage is Stage.ENDED and not isinstance(run.command, Halt):

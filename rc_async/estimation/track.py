@@ -13,6 +13,7 @@ from rc_async.estimation.plausibility import Plausibility, was_turned_by_hand
 from rc_async.estimation.priors import doubt_direction, guess_spins, merge
 from rc_async.estimation.rest import LEAST_NOISE_PX
 from rc_async.estimation.stall import StallWatch
+from rc_async.estimation.timeline import AT_REST
 from rc_async.estimation.trust import Trust
 from rc_async.geometry.plane import wrap
 
@@ -141,10 +142,10 @@ class Track:
         if best.gait_since != self._rest_since:
             self._rest_since = best.gait_since
             self.at_rest.clear()
-        if best.gait != (0, 0) or best.time < best.gait_since + _COASTING_S * best.roughness:
+        if best.gait != AT_REST or best.time < best.gait_since + _COASTING_S * best.roughness:
             return
         if self.at_rest:
-            hop = math.hypot(fix.x - self.at_rest[-1].x, fix.y - self.at_rest[-1].y)
+            hop = fix.distance_to(self.at_rest[-1])
             self.noise_px = max(math.sqrt(0.95 * self.noise_px**2 + 0.05 * hop**2 / 4), LEAST_NOISE_PX)
         self.at_rest.append(fix)
         self.is_lost |= was_turned_by_hand(best, self.at_rest)

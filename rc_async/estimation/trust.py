@@ -30,7 +30,7 @@ class Trust:
 
     def __init__(self, *, is_given: bool) -> None:
         self.shaken_at = -math.inf
-        self.has_proved_spin = self.was_ever_whole = is_given
+        self.has_proved_spin = self.was_ever_proved = is_given
         self._stretches_owed = 0 if is_given else _STRETCHES_TO_TRUST
         self._forecast: Belief | None = None
         self._seen_px = 0.0
@@ -59,7 +59,7 @@ class Trust:
         elif belief.time > self.shaken_at:
             self._stretches_owed = max(self._stretches_owed - 1, 0)
             self.has_proved_spin |= has_turned and not self.is_wary
-            self.was_ever_whole |= self.has_proved_spin
+            self.was_ever_proved |= self.has_proved_spin
         self._forecast = belief.copy()
 
     def other_headings(self, heading_rad: float) -> tuple[float, float]:

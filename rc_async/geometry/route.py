@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from rc_async.geometry.arena import Arena, Floats
 from rc_async.geometry.plane import Point
 
-COMFORT_PX = 45.0
-NARROWEST_PX = 11.0
+_COMFORT_PX = 45.0
+_NARROWEST_PX = 11.0
 """No route passes nearer than this to an edge or a zone, except at its two ends."""
 
 _CELLS = 5000
@@ -21,7 +21,7 @@ _SHORTCUT_SLACK = 1.03
 
 
 def _cost_per_px(clearance: Floats) -> Floats:
-    return np.asarray(1 + 4 * np.maximum(1 - clearance / COMFORT_PX, 0) ** 2)
+    return np.asarray(1 + 4 * np.maximum(1 - clearance / _COMFORT_PX, 0) ** 2)
 
 
 class _CostMap:
@@ -38,7 +38,7 @@ class _CostMap:
         self.x, self.y = grid_x.ravel(), grid_y.ravel()
         self.clearance = np.concatenate([arena.clearance(*row) for row in zip(grid_x, grid_y, strict=True)])
         self._arena = arena
-        self._open = self.clearance >= max(NARROWEST_PX, 0.71 * cell)
+        self._open = self.clearance >= max(_NARROWEST_PX, 0.71 * cell)
         self.to_go = [math.inf] * len(self.x)
         self.next = [-1] * len(self.x)
         self._search(self.cells_in_reach(target))
@@ -47,10 +47,10 @@ class _CostMap:
         """The nearest open cells to which a straight line from the point gets no tighter than it starts."""
         distances = np.where(self._open, np.hypot(self.x - point[0], self.y - point[1]), np.inf)
         nearest = np.argpartition(distances, 6)[:6]
-        nearest = nearest[distances[nearest] < 2 * COMFORT_PX + self.cell]
+        nearest = nearest[distances[nearest] < 2 * _COMFORT_PX + self.cell]
         lines = _lines(point, self.x[nearest], self.y[nearest], _LINE_SHARES[::8])
         clearances = self._arena.clearance(lines[0].ravel(), lines[1].ravel()).reshape(lines[0].shape)
-        clear = clearances.min(axis=1) >= np.minimum(clearances[:, 0] - 1, NARROWEST_PX / 2)
+        clear = clearances.min(axis=1) >= np.minimum(clearances[:, 0] - 1, _NARROWEST_PX / 2)
         return [(float(distances[cell]), int(cell)) for cell in nearest[clear]]
 
     def cell_at(self, x: Floats, y: Floats) -> NDArray[np.int64]:
@@ -90,7 +90,7 @@ class Route:
     def to_go(self, start: Point) -> float:
         """Roughly how far it still is, a tight place counting for more."""
         direct = math.dist(start, self.target)
-        if self._costs is None or (direct < COMFORT_PX and self.is_plain(start)):
+        if self._costs is None or (direct < _COMFORT_PX and self.is_plain(start)):
             return direct
         return self._costs.to_go[int(self._costs.cell_at(np.array(start[0]), np.array(start[1])))]
 
@@ -107,7 +107,7 @@ class Route:
         straight = np.hypot(x - start[0], y - start[1]) * _cost_per_px(clearances).mean(axis=1)
         winding = straight[0] + costs.to_go[cells[0]] - np.array([*(costs.to_go[c] for c in tried), 0.0])
         ends = np.minimum(clearances[:, 0], clearances[:, -1])
-        clear = clearances.min(axis=1) >= np.minimum(ends - costs.cell / 2, NARROWEST_PX + 4)
+        clear = clearances.min(axis=1) >= np.minimum(ends - costs.cell / 2, _NARROWEST_PX + 4)
         (good,) = np.nonzero(clear & (straight <= _SHORTCUT_SLACK * winding + costs.cell))
         best = good[-1] if len(good) else 0
         return self.target if best == len(tried) else (float(x[best]), float(y[best]))
@@ -124,7 +124,7 @@ class Route:
         (x,), (y,) = _lines(start, np.array([self.target[0]]), np.array([self.target[1]]), _LINE_SHARES)
         clearance = self.arena.clearance(x, y)
         spacing = math.dist(start, self.target) / len(_LINE_SHARES)
-        needed = min(clearance[0], clearance[-1], COMFORT_PX) - 1
+        needed = min(clearance[0], clearance[-1], _COMFORT_PX) - 1
         return bool(clearance.min() >= needed and (clearance[1:] + clearance[:-1]).min() > spacing)
 
     def _cells(self, start: Point) -> list[int]:

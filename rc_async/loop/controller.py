@@ -10,9 +10,10 @@ from hal.alarm import Alarm
 from hal.contracts.vehicle import Command, CommandReport, Halt, LinkReport, Report, Stage, Vehicle
 from hal.contracts.vision import Sighting, SightingSource
 from hal.errors import DeviceError, InputError
-from rc_async.agents.contract import Decision
+from rc_async.agents.contract import LOOKING, Decision
 from rc_async.config.run import Config
 from rc_async.errors import TripCalledOff, TripFailed
+from rc_async.estimation.contract import BLIND_AFTER_S
 from rc_async.events import (
     Arrived,
     Configured,
@@ -25,12 +26,12 @@ from rc_async.events import (
 )
 from rc_async.geometry.plane import Point
 from rc_async.loop.delay_line import DelayLine
-from rc_async.loop.intake import BLIND_AFTER_S, Intake
+from rc_async.loop.intake import Intake
 from rc_async.loop.pilot import Pilot
 from rc_async.loop.trips import Trip, Trips
 from rc_async.policy.contract import Policy
 
-GIVE_UP_AFTER_S = 30.0
+_GIVE_UP_AFTER_S = 30.0
 _HEARTBEAT_S = 1.0
 
 
@@ -203,17 +204,17 @@ class Controller:
     def _obstacle(self, now: float) -> str:
         """Why no move may start, if that is so. Raises `DeviceError` once it has lasted too long."""
         blind_s, loss = now - self._intake.seen_at, self._link_loss
-        if loss and now - loss.at > GIVE_UP_AFTER_S:
-            raise DeviceError(f"The vehicle has been out of reach for {GIVE_UP_AFTER_S:.0f} s. {loss.cause}")
-        if blind_s > GIVE_UP_AFTER_S:
+        if loss and now - loss.at > _GIVE_UP_AFTER_S:
+            raise DeviceError(f"The vehicle has been out of reach for {_GIVE_UP_AFTER_S:.0f} s. {loss.cause}")
+        if blind_s > _GIVE_UP_AFTER_S:
             cause = self._intake.silence_cause(now)
-            raise DeviceError(f"The vehicle has not been seen for {GIVE_UP_AFTER_S:.0f} s. {cause}")
+            raise DeviceError(f"The vehicle has not been seen for {_GIVE_UP_AFTER_S:.0f} s. {cause}")
         if self.is_stopped:
             return "Stopped"
         if not self._vehicle.ready:
             return "Reconnecting to the vehicle"
         if blind_s >= BLIND_AFTER_S or not self.pilot:
-            return "Looking for the vehicle"
+            return LOOKING
         return "Changing the set-up" if self._must_restart else ""
 
     def _current_trip(self, now: float) -> Trip | None:

@@ -10,7 +10,7 @@ from rc_async.geometry.coverage import Coverage
 from rc_async.geometry.floor import CalibratedFloor, Floor
 from rc_async.geometry.plane import Point
 
-TAG_PX_PER_WIDTH = 38 / 640
+_TAG_PX_PER_WIDTH = 38 / 640
 """Taken when the source does not give the tag's size."""
 _BODY_PER_TAG = 1.25
 """A 20 × 15 cm chassis under a 10 cm tag."""
@@ -26,7 +26,7 @@ def make_arena(
 ) -> Arena:
     """The tag was `tag_px` wide when it was seen at the pixel `tag_at`."""
     width, height = frame_size
-    tag_side = tag_px or TAG_PX_PER_WIDTH * width
+    tag_side = tag_px or _TAG_PX_PER_WIDTH * width
     inset = min(tag_side / math.sqrt(2), width / 4, height / 4)
     if isinstance(floor, CalibratedFloor):
         if tag_px and tag_at:

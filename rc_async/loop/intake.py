@@ -6,7 +6,6 @@ from hal.contracts.vision import Sighting, SightingSource
 from rc_async.estimation.contract import LONGEST_DELAY_S
 from rc_async.loop.tracker import Tracker
 
-BLIND_AFTER_S = 1.0
 _DOUBLED_FRAME_S = 0.25
 _TOO_SHORT_TO_SHOW_S = 0.25
 _TIMING_DOUBT_S = 0.05

@@ -2,7 +2,8 @@
 
 import pytest
 
-from benchmarks.trials.faults import CutFate, run_faults
+from benchmarks.trials.fault_run import CutFate
+from benchmarks.trials.faults import run_faults
 from benchmarks.trials.random_missions import random_mission
 from rc_async.experiments.mission import run_mission
 
@@ -35,6 +36,26 @@ def test_random_faults_never_double_a_move_hang_or_leave_the_vehicle_running(pol
 def test_a_fault_during_calibration_does_not_teach_figures_that_cause_a_runaway(policy, seed):
     run = run_faults(seed, policy)
     assert run.mission.least_clearance(run.outcome) >= 0
+
+
+@pytest.mark.parametrize("seed", [2815, 101788, 102049, 102726, 102820, 300021])
+def test_a_timed_vehicle_that_sticks_or_is_lost_near_an_edge_stays_in_the_field(policy, seed):
+    run = run_faults(seed, policy)
+    assert run.mission.world.chassis.wheels
+    assert run.mission.least_clearance(run.outcome) >= 0
+
+
+@pytest.mark.parametrize("seed", [1764, 3032, 101216, 101718, 102769, 106899, 107405, 300361])
+def test_a_step_vehicle_stays_in_the_field_despite_stalls_slow_writes_and_a_second_tag(policy, seed):
+    run = run_faults(seed, policy)
+    assert not run.mission.world.chassis.wheels
+    assert run.mission.least_clearance(run.outcome) >= 0
+
+
+def test_the_trial_tells_a_breach_in_which_the_link_lost_the_cut(policy):
+    run = run_faults(101528, policy)
+    assert run.mission.least_clearance(run.outcome) < 0
+    assert run.fate_of_the_cut is CutFate.LOST
 
 
 @pytest.mark.parametrize("seed", [200411, 208071, 208160, 209875])

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from benchmarks.trials.faults import FaultySightings
+from benchmarks.trials.faulty_sightings import FaultySightings
 from hal.contracts.vehicle import CommandReport, Halt, Stage
 from hal.errors import InputError
 from rc_async.config.run import Config, FieldConfig

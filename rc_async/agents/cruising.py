@@ -3,9 +3,9 @@
 import math
 
 from hal.contracts.vehicle import LONGEST_DRIVE_MS, Drive
-from rc_async.agents.contract import NO_ROOM_TO_LEARN
+from rc_async.agents.contract import NO_ROOM_TO_LEARN, TURNING
 from rc_async.agents.guard import FIRST_TURN_SIGMAS
-from rc_async.agents.outlook import TURNING, Outlook, Plan
+from rc_async.agents.outlook import Outlook, Plan
 from rc_async.errors import TripFailed
 from rc_async.estimation import state
 
@@ -24,7 +24,7 @@ _LEAST_PART_SPIN_RAD = math.radians(8)
 _SHUNT_PX = 18.0
 
 
-class Driver:
+class Cruiser:
     def __init__(self) -> None:
         self._spins_in_a_row = 0
         self._first_spin_s = _FIRST_SPIN_S
@@ -74,9 +74,6 @@ class Driver:
             if not plan and outlook.is_settled and abs(bearing) > _SPIN_FROM_REST_RAD / 3:
                 plan = self._spin(outlook, bearing)
         return plan or (self._shunt(outlook) if outlook.is_settled else None)
-
-    def cut_after_s(self, outlook: Outlook) -> float:
-        return math.inf
 
     def _cruise(self, outlook: Outlook, bearing: float, distance: float) -> Plan | None:
         """Pure pursuit. Each command outlasts the arrival of the next, and is safe even if none comes."""

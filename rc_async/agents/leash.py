@@ -20,7 +20,7 @@ _ERROR_PER_PX = 0.1
 _SIGMAS = 2.0
 _LEAST_STRETCH, _MOST_STRETCH = 1.25, 1.5
 """How many times further than the filter thinks it may go."""
-_STRAIGHT_RAD, _SMALL_TURN_RAD, _DOUBTFUL_RAD = map(math.radians, (6, 15, 30))
+_STRAIGHT_RAD, _SMALL_TURN_RAD, _DOUBTFUL_RAD, _FAR_OFF_RAD = map(math.radians, (6, 15, 30, 60))
 _HOLD_SHARES = np.linspace(0, 1, 12)
 _HELD, _FREED = (indices[:, None] for indices in np.triu_indices(len(_HOLD_SHARES), 1))
 _POINTS_CHECKED = 7
@@ -75,9 +75,13 @@ class Leash:
         ends_px = np.linspace(travelled[first], travelled[-1], _POINTS_CHECKED)
         ends = np.interp(ends_px, travelled[first:], places[first:])
         since_freed_px = ends_px - gone[_FREED]
-        rest = (ends - place[_FREED]) * np.exp(1j * (heading[_HELD] - heading[_FREED]))
-        points = (place[_HELD] + stretch * rest).ravel()
-        needed = np.minimum(MARGIN_PX + _ERROR_PER_PX * (gone[_HELD] + since_freed_px), self._room_px)
+        missed_rad = heading[_FREED] - heading[_HELD]
+        # Near the intended way, the guard has already allowed for the usual errors.
+        caution = np.minimum((missed_rad / _FAR_OFF_RAD) ** 2, 1)
+        rest = (ends - place[_FREED]) * np.exp(-1j * missed_rad) * (1 + caution * (stretch - 1))
+        points = (place[_HELD] + rest).ravel()
+        error_px = caution * _ERROR_PER_PX * (gone[_HELD] + since_freed_px)
+        needed = np.minimum(MARGIN_PX + error_px, self._room_px)
         spare = self._arena.clearance(points.real, points.imag).reshape(needed.shape) - needed
         slack = np.where(since_freed_px > 0, spare, self._room_px).min(axis=0)
         if slack.min() >= 0:

@@ -10,18 +10,24 @@ from rc_async.geometry.plane import Point
 from rc_async.geometry.route import Route
 
 LAST_LEG_PX = (53.0, 68.0)
-_LONG_DELAY_S = 1.4
+_SLANT_FROM_DELAY_S, _LONG_DELAY_S = 1.24, 1.4
 _SHORTEST_STAGE_PX = 18.0
 _OVERRUN_PX = 42.0
 """The room that the guard wants beyond the target, on the last leg."""
 _GATE_PX = 80.0
+_ROUNDING_PX = 50.0
+"""A vehicle that is not to stop at the gate turns in this much before it."""
 _DIRECTIONS = np.radians(np.arange(0, 360, 10))
 
 
 def stage_approach(outlook: Outlook) -> float:
     """How far to drive before stopping to look: 0 to stop here, infinite for no stop. It may move the aim."""
     (nearest, furthest), distance = LAST_LEG_PX, math.dist(outlook.position, outlook.route.target)
-    if outlook.unseen_s < _LONG_DELAY_S or not outlook.is_last_leg or distance < nearest:
+    if outlook.unseen_s < _SLANT_FROM_DELAY_S or not outlook.is_last_leg or distance < nearest:
+        return math.inf
+    if outlook.unseen_s < _LONG_DELAY_S:
+        if distance > _GATE_PX + _ROUNDING_PX:
+            outlook.aim = _gate(outlook, distance) or outlook.aim
         return math.inf
     if distance < furthest and outlook.spread_px < 0.15 * outlook.tolerance:
         may_be_stopped_short = outlook.safe_for_s(Step("F")) * outlook.speed < distance

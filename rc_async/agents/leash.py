@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from rc_async.agents.guard import MARGIN_PX
 from rc_async.estimation.motion import Belief
-from rc_async.estimation.state import SPEED, SPIN, TAG_AHEAD
+from rc_async.estimation.state import POWER_SLOPE, SPEED, SPIN, TAG_AHEAD
 from rc_async.estimation.timeline import Run
 from rc_async.estimation.trust import Trust
 from rc_async.geometry.arena import Arena, Floats
@@ -21,6 +21,8 @@ _SIGMAS = 2.0
 _LEAST_STRETCH, _MOST_STRETCH = 1.25, 1.5
 """How many times further than the filter thinks it may go."""
 _STRAIGHT_RAD, _SMALL_TURN_RAD, _DOUBTFUL_RAD, _FAR_OFF_RAD = map(math.radians, (6, 15, 30, 60))
+_STEEPEST_SLOPE = 6.5
+"""Of the speed against the power, just above a dead band of 45 %."""
 _HOLD_SHARES = np.linspace(0, 1, 12)
 _HELD, _FREED = (indices[:, None] for indices in np.triu_indices(len(_HOLD_SHARES), 1))
 _POINTS_CHECKED = 7
@@ -54,6 +56,8 @@ class Leash:
         x, y, headings, travelled = np.array(belief.trail).T
         travelled -= travelled[0]
         safe_px = self._room_px / (_LEAST_STRETCH + _SIGMAS * belief.deviation(SPEED) / belief.mean[SPEED])
+        if self._trust.is_wary:
+            safe_px /= self._underrating(run)
         if travelled[-1] <= safe_px:
             return math.inf
         turned_rad = np.ptp(headings)
@@ -64,6 +68,13 @@ class Leash:
             stretch = min(1 + _SIGMAS * math.sqrt(xx + yy) / travelled[-1], _MOST_STRETCH)
             safe_px = max(self._safe_if_held_px(x + 1j * y, headings, travelled, first, stretch), safe_px)
         return float(np.interp(safe_px, travelled[first:], times, right=math.inf)) - run.start - coasting_s
+
+    def _underrating(self, run: Run) -> float:
+        """How many times faster the vehicle may be than a filter that is in doubt has it."""
+        belief, (left, right, _) = self._belief, run.phases[0]
+        excess = max(abs(left + right) / 2 - belief.power, 0.0) if belief.power else 0.0
+        by_power = (1 + _STEEPEST_SLOPE * excess) / (1 + float(belief.mean[POWER_SLOPE]) * excess)
+        return max(self._trust.fastest_px_s / float(belief.mean[SPEED]), 1.0) * max(by_power, 1.0)
 
     def _safe_if_held_px(
         self, places: NDArray[np.complex128], headings: Floats, travelled: Floats, first: int, stretch: float

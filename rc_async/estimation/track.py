@@ -80,6 +80,8 @@ class Track:
             self.is_lost |= self._stall_watch.is_stalled
             if self._stall_watch.is_lagging and not was_lagging:
                 self.trust.shake(fix.at)
+                # A filter that is still learning would take the stall for the vehicle's nature.
+                self.is_lost |= not (self.knows_spin and self.trust.was_ever_proved)
         if weighing.verdict is Verdict.FUSED:
             self._note_fused(fix)
             if self.knows_spin:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from rc_async.estimation.contract import Fix
 from rc_async.estimation.fusion import fuse
 from rc_async.estimation.motion import Belief, Waypoint
-from rc_async.estimation.state import HEADING
+from rc_async.estimation.state import HEADING, SPEED
 
 _STRETCH_PX = 12.0
 _STRETCHES_TO_TRUST = 3
@@ -32,6 +32,8 @@ class Trust:
         self.shaken_at = -math.inf
         self.has_proved_spin = self.was_ever_proved = is_given
         self._stretches_owed = 0 if is_given else _STRETCHES_TO_TRUST
+        self.fastest_px_s = 0.0
+        """Since the filter was last trusted. A stall drags its own figure down."""
         self._forecast: Belief | None = None
         self._seen_px = 0.0
         self._milestone: tuple[Fix, float] | None = None
@@ -46,6 +48,7 @@ class Trust:
 
     def note_fused(self, belief: Belief, fix: Fix, noise_px: float, *, has_stopped: bool) -> None:
         self._note_heading(belief.waypoint(), fix)
+        self.fastest_px_s = max(self.fastest_px_s, float(belief.mean[SPEED]))
         forecast = self._forecast = self._forecast or belief.copy()
         travelled_px = belief.travelled_px - forecast.travelled_px
         is_whole = travelled_px >= _STRETCH_PX
@@ -59,7 +62,8 @@ class Trust:
         elif belief.time > self.shaken_at:
             self._stretches_owed = max(self._stretches_owed - 1, 0)
             self.has_proved_spin |= has_turned and not self.is_wary
-            self.was_ever_proved |= self.has_proved_spin
+            if self.has_proved_spin:
+                self.was_ever_proved, self.fastest_px_s = True, float(belief.mean[SPEED])
         self._forecast = belief.copy()
 
     def other_headings(self, heading_rad: float) -> tuple[float, float]:

@@ -38,7 +38,7 @@ def test_a_fault_during_calibration_does_not_teach_figures_that_cause_a_runaway(
     assert run.mission.least_clearance(run.outcome) >= 0
 
 
-@pytest.mark.parametrize("seed", [2815, 101788, 102049, 102726, 102820, 300021])
+@pytest.mark.parametrize("seed", [2815, 101788, 102049, 102726, 102820, 300021, 704529])
 def test_a_timed_vehicle_that_sticks_or_is_lost_near_an_edge_stays_in_the_field(policy, seed):
     run = run_faults(seed, policy)
     assert run.mission.world.chassis.wheels

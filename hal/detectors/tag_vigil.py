@@ -13,8 +13,8 @@ _LEAST_CHANGE = 6
 
 class Vigil:
     def __init__(self) -> None:
-        self._known = np.zeros((0, 0), np.uint8)
-        self._changed = np.zeros((0, 0), np.bool_)
+        self._known: NDArray[np.uint8] = np.zeros((0, 0), np.uint8)
+        self._changed: NDArray[np.bool_] = np.zeros((0, 0), np.bool_)
         self._frames = self._parts = 0
 
     def see(self, thumbnail: NDArray[np.uint8]) -> None:

@@ -49,7 +49,7 @@ class Candidates(NamedTuple):
         kept = cv2.dnn.NMSBoxes(
             corner_and_size.tolist(), self.scores.tolist(), min_score, _SAME_OBJECT_OVERLAP
         )
-        return self._make(part[list(kept)[:_MAX_OBJECTS]] for part in self)
+        return type(self)(*(part[list(kept)[:_MAX_OBJECTS]] for part in self))
 
 
 class BoxNetDetector:

@@ -14,6 +14,7 @@ EDGE_CELLS = 16
 VERDICT_CELLS = 4
 FAINTEST = 0.04
 """The score from which a box earns a close-up."""
+MIRRORED_EDGES = [2, 1, 0, 3]
 
 _MARGIN_SHARE = 0.15
 _MARGIN_PX = 4
@@ -41,13 +42,19 @@ class CloseUpDetector(BoxNetDetector):
         if not len(first.boxes):
             return first
         frames = frame(first.boxes)
-        outputs = [self._close_up(encode(cut(fitted, each))[None]) for each in frames]
-        cells, verdicts = (np.concatenate(output) for output in zip(*outputs, strict=True))
-        cells, verdicts = cells.reshape(len(frames), -1, 8), verdicts.mean((1, 2))
-        shares = (softmax(cells[..., :4]) * (CELL_PLACES + cells[..., 4:])).sum(1) / EDGE_CELLS
-        boxes = np.tile(frames[:, :2], 2) + shares * np.tile(frames[:, 2:] - frames[:, :2], 2)
+        boxes, verdicts = self._look(fitted, frames)
+        mirror_boxes, mirror_verdicts = self._look(fitted, frames[:, MIRRORED_EDGES])
+        boxes, verdicts = (boxes + mirror_boxes[:, MIRRORED_EDGES]) / 2, (verdicts + mirror_verdicts) / 2
         strengths = first.strengths**_FIRST_LOOK_WEIGHT * sigmoid(verdicts[:, 0]) ** (1 - _FIRST_LOOK_WEIGHT)
         return Candidates(boxes, strengths, (first.logits + verdicts[:, 1:]) / 2).best(min_score)
+
+    def _look(self, fitted: Image, frames: Tensor) -> tuple[Tensor, Tensor]:
+        outputs = [self._close_up(encode(cut(fitted, each))[None]) for each in frames]
+        cells, verdicts = (np.concatenate(output) for output in zip(*outputs, strict=True))
+        cells = cells.reshape(len(frames), -1, 8)
+        shares = (softmax(cells[..., :4]) * (CELL_PLACES + cells[..., 4:])).sum(1) / EDGE_CELLS
+        boxes = np.tile(frames[:, :2], 2) + shares * np.tile(frames[:, 2:] - frames[:, :2], 2)
+        return boxes, verdicts.mean((1, 2))
 
 
 def frame(boxes: Tensor) -> Tensor:

@@ -1,23 +1,25 @@
-"""The first stage: `learn`'s box detector, with settings that suit the yards."""
+"""The first stage: `learn`'s box detector, with photos and settings that suit the yards."""
 
-from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
 from rc_async.training.boxes.train import Recipe, train_on_dataset
-from rc_async.training.datasets.dataset import Dataset
-from rc_async.viewpoint.photos import ScenePhotos
+from rc_async.training.datasets.dataset import Dataset, read_dataset
+from rc_async.viewpoint.scenes import make_snapshots
 
-_RECIPE = Recipe(size_px=640, crop_px=192, batch=12, variety=0.3, widths=(24, 48, 64, 72))
-_MOST_PHOTOS = 5000
+RECIPE = Recipe(
+    steps=12_000,
+    size_px=640,
+    crop_px=192,
+    batch=12,
+    variety=0.3,
+    widths=(24, 48, 64, 72),
+    close_up_steps=32_000,
+)
 
 
-def train_detector(
-    training: ScenePhotos, out: Path, steps: int, close_up_steps: int, checkpoints: Path
-) -> None:
-    """Some views of many scenes teach more than all views of a few."""
-    photos = [photo for scene in training.scenes for photo in scene]
-    chosen = np.random.default_rng(0).permutation(len(photos))[:_MOST_PHOTOS]
-    dataset = Dataset(training.class_names, [photos[index] for index in sorted(chosen)], held_out=[])
-    train_on_dataset(dataset, out, replace(_RECIPE, steps=steps, close_up_steps=close_up_steps), checkpoints)
+def train_detector(snapshots: Path, count: int, recipe: Recipe, out: Path, checkpoints: Path) -> None:
+    """On one view each of many yards. From all views of a few, it learns their vehicles by heart."""
+    make_snapshots(snapshots, 0, count)
+    dataset = read_dataset(snapshots)
+    photos = [*dataset.training, *dataset.held_out]
+    train_on_dataset(Dataset(dataset.class_names, photos, held_out=[]), out, recipe, checkpoints)

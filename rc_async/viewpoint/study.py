@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass, replace
 from functools import cache
 from pathlib import Path
 
+import numpy as np
 from rich.console import Console
 from rich.table import Table
 
@@ -14,8 +15,8 @@ from hal.atomic_file import replacing
 from hal.errors import InputError
 from hal.model_folder import MANIFEST
 from hal.runtimes.choice import open_runtime
-from rc_async.viewpoint import report
-from rc_async.viewpoint.detector_training import train_detector
+from rc_async.training.boxes import train as boxes
+from rc_async.viewpoint import detector_training, report
 from rc_async.viewpoint.evaluation import Result, all_paths, results_of, selector_paths, share_of_gain
 from rc_async.viewpoint.photos import read_scenes
 from rc_async.viewpoint.recipe import PRESETS, Recipe, WarmStart
@@ -32,8 +33,8 @@ SHIPPED = "forecast"
 class Plan:
     training_scenes: int = 160
     test_scenes: int = TEST_SCENES
-    detector_steps: int = 16_000
-    close_up_steps: int = 30_000
+    snapshots: int = 6000
+    detector: boxes.Recipe = detector_training.RECIPE
     seeds: int = 3
     forecast: Recipe = PRESETS["forecast"]
     small: Recipe = PRESETS["small"]
@@ -51,8 +52,8 @@ class Plan:
 MINIATURE = Plan(
     training_scenes=2,
     test_scenes=1,
-    detector_steps=200,
-    close_up_steps=50,
+    snapshots=75,
+    detector=replace(detector_training.RECIPE, steps=200, close_up_steps=100),
     seeds=1,
     forecast=replace(PRESETS["forecast"], steps=8192, warm_start=WarmStart(steps=40, sketches=20)),
     small=replace(PRESETS["small"], steps=256, rollout=256),
@@ -64,11 +65,16 @@ def reproduce(out: Path, plan: Plan) -> None:
     _claim(out, plan)
     scenes, detector, runtime, log = out / "scenes", out / "detector", open_runtime(), Console(stderr=True)
     make_scenes(scenes, 0, {"train": plan.training_scenes, "test": plan.test_scenes})
-    training = cache(lambda: read_scenes(scenes, "train", plan.training_scenes))
+    training, checkpoints = (
+        cache(lambda: read_scenes(scenes, "train", plan.training_scenes)),
+        out / "checkpoints",
+    )
     if not (detector / MANIFEST).exists():
-        train_detector(training(), detector, plan.detector_steps, plan.close_up_steps, out / "checkpoints")
+        detector_training.train_detector(
+            out / "snapshots", plan.snapshots, plan.detector, detector, checkpoints
+        )
 
-    trainer = cache(lambda: SelectorTrainer(Survey(training(), detector, runtime), out / "checkpoints"))
+    trainer = cache(lambda: SelectorTrainer(Survey(training(), detector, runtime), checkpoints))
     selectors = {}
     for variant, recipe in plan.variants().items():
         for seed in range(plan.seeds):
@@ -86,7 +92,7 @@ def reproduce(out: Path, plan: Plan) -> None:
     with replacing(out / "results.json") as unfinished:
         everything = {"format_version": 1, **report.details({**results, **trained})}
         unfinished.write_text(json.dumps(everything, indent=1), encoding="utf-8")
-    tables = *report.paper_tables(results), _variants_table(plan, results, trained)
+    tables = *report.paper_tables(results), _variants_table(plan, results, trained, selectors)
     Console().print(*tables, report.lead_over_fixed(results), highlight=False)
 
 
@@ -94,18 +100,26 @@ def _name(variant: str, seed: int) -> str:
     return f"{variant}-seed{seed}"
 
 
-def _variants_table(plan: Plan, results: Mapping[str, Result], trained: Mapping[str, Result]) -> Table:
+def _variants_table(
+    plan: Plan,
+    results: Mapping[str, Result],
+    trained: Mapping[str, Result],
+    selectors: Mapping[str, Selector],
+) -> Table:
     rows: list[list[report.Cell]] = []
     for variant in plan.variants():
-        aps = [trained[_name(variant, seed)].ap for seed in range(plan.seeds)]
+        names = [_name(variant, seed) for seed in range(plan.seeds)]
+        aps = [trained[name].ap for name in names]
+        curves = np.array([selectors[name].settings.trained["final_scores"] for name in names])
         mean, spread = statistics.mean(aps), statistics.stdev(aps) if aps[1:] else None
-        rows.append([variant, *aps, mean, spread, share_of_gain(mean, results)])
+        rows.append([variant, *aps, mean, spread, share_of_gain(mean, results), f"{curves.mean():.3f}"])
     heads = [
         "selector",
         *(f"seed {seed}" for seed in range(plan.seeds)),
         "mean",
         "s.d.",
         "% of oracle's gain",
+        "mean F while training",
     ]
     return report.table("COCO AP (%) at the last step, by training seed", heads, rows)
 

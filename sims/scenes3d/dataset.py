@@ -1,6 +1,7 @@
-"""Yards as a YOLO dataset: every view of each, with labels from the masks."""
+"""Yards as a YOLO dataset: views of each, with labels from the masks."""
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
@@ -8,7 +9,7 @@ import cv2
 import numpy as np
 
 from hal.atomic_file import replacing
-from hal.contracts.viewpoint import GRID
+from hal.contracts.viewpoint import View
 from hal.errors import InputError
 from sims.scenes3d.parts import Scene
 from sims.scenes3d.renderer import SIDE_PX, SceneRenderer
@@ -63,13 +64,15 @@ def claim_folder(folder: Path, seed: int) -> None:
         (folder / "images" / split).mkdir(parents=True, exist_ok=True)
 
 
-def is_written(folder: Path, split: Split, number: int) -> bool:
-    return all(path.is_file() for pair in _files(folder, split, number) for path in pair)
+def is_written(folder: Path, split: Split, number: int, views: Sequence[View]) -> bool:
+    return all(path.is_file() for pair in _files(folder, split, number, views) for path in pair)
 
 
-def write_yard(folder: Path, seed: int, split: Split, number: int, renderer: SceneRenderer) -> None:
+def write_yard(
+    folder: Path, seed: int, split: Split, number: int, views: Sequence[View], renderer: SceneRenderer
+) -> None:
     renderer.show(yard(seed, split, number))
-    for view, (image, labels) in zip(GRID, _files(folder, split, number), strict=True):
+    for view, (image, labels) in zip(views, _files(folder, split, number, views), strict=True):
         lines = []
         for box in renderer.boxes(view):
             shares = np.array([box.x + 0.5, box.y + 0.5, box.width, box.height]) / SIDE_PX
@@ -78,8 +81,8 @@ def write_yard(folder: Path, seed: int, split: Split, number: int, renderer: Sce
         _write(image, cv2.imencode(".jpg", renderer.picture(view), _JPEG)[1].tobytes())
 
 
-def _files(folder: Path, split: Split, number: int) -> list[tuple[Path, Path]]:
-    stems = [f"{scene_name(number)}_{view}" for view in GRID]
+def _files(folder: Path, split: Split, number: int, views: Sequence[View]) -> list[tuple[Path, Path]]:
+    stems = [f"{scene_name(number)}_{view}" for view in views]
     return [(folder / "images" / split / f"{s}.jpg", folder / "labels" / split / f"{s}.txt") for s in stems]
 
 

@@ -9,7 +9,7 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
 from hal.detectors.boxes import encode, overlap
-from hal.detectors.close_up import CELL_PLACES, EDGE_CELLS, SIDE_PX, cut, frame
+from hal.detectors.close_up import CELL_PLACES, EDGE_CELLS, MIRRORED_EDGES, SIDE_PX, cut, frame
 from rc_async.training.boxes.crops import recolour
 from rc_async.training.boxes.loss import Example, reach_overlap
 from rc_async.training.fit import Batch
@@ -52,7 +52,7 @@ class CloseUps:
         frames = frame(boxes + errors.clip(-0.3 * sides, 0.3 * sides))
         mirrored = rng.random(_BATCH) < 0.5
         for edges in frames, truths:
-            edges[mirrored] = edges[mirrored][:, [2, 1, 0, 3]]
+            edges[mirrored] = edges[mirrored][:, MIRRORED_EDGES]
         shares = (truths - np.tile(frames[:, :2], 2)) / np.tile(frames[:, 2:] - frames[:, :2], 2)
         column = np.vstack(
             [cut(self._photos[n].image, each) for n, each in zip(numbers, frames, strict=True)]
@@ -77,5 +77,5 @@ def close_up_loss(
         # The logarithm keeps the pull on edges that are nearly right, and spares those that nothing shows.
         "close-up edges": weights @ torch.log1p(errors / _TYPICAL_ERROR).sum(1) / 2,
         "close-up fit": 2 * binary_cross_entropy_with_logits(verdicts[:, 0], fits),
-        "close-up class": weights @ cross_entropy(verdicts[:, 1:], labels, reduction="none"),
+        "close-up class": 2 * weights @ cross_entropy(verdicts[:, 1:], labels, reduction="none"),
     }

@@ -1,6 +1,6 @@
 """What a forecasting selector's actor is told: the same in training and in use.
 
-Its extractor forecasts, from one picture, the score of every view of the scene. It does so around the
+Its extractor forecasts, from one picture, how well the detector does in every view. It does so around the
 camera's own yaw, so that what it learns at one yaw serves at all.
 """
 
@@ -25,6 +25,10 @@ FORECAST_SLOTS: NDArray[np.intp] = np.ravel_multi_index(
 """By the camera's view and another view: which of the extractor's outputs speaks of the latter."""
 MIRRORED: NDArray[np.intp] = np.arange(len(GRID)).reshape(GRID_SHAPE)[::-1].ravel()
 """The view that gives each view's picture, flipped left to right, in the scene's mirror image."""
+MERITS: Tensor = np.eye(len(Action), OUTLOOK_SIZE, dtype=np.float32)
+MERITS += 0.1 * np.roll(MERITS, len(Action), axis=1)
+"""From an outlook to each action's merit: the best forecast still in reach, with ties going to the gain."""
+BEST_MERIT = 2
 
 
 class Outlook:

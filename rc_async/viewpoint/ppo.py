@@ -10,15 +10,19 @@ import torch
 from stable_baselines3 import PPO
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import Logger
+from stable_baselines3.common.policies import ActorCriticPolicy
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from stable_baselines3.common.vec_env import DummyVecEnv
 from torch import Tensor, nn
 
 from hal.atomic_file import replacing
+from hal.contracts.viewpoint import Action
+from rc_async.viewpoint.outlook import BEST_MERIT, MERITS
 from rc_async.viewpoint.progress import tracked
 from rc_async.viewpoint.recipe import Recipe
 
 _ENVIRONMENTS = 32
+_FIRST_CONFIDENCE = 10
 
 
 def train_actor(
@@ -50,7 +54,7 @@ def train_actor(
         state = {"policy": policy.state_dict(), "optimiser": policy.optimizer.state_dict(), "curve": curve}
         with replacing(checkpoint) as unfinished:
             torch.save(state, unfinished)
-    return nn.Sequential(policy.mlp_extractor.policy_net, policy.action_net), curve
+    return _actor(policy), curve
 
 
 def _build(
@@ -79,7 +83,23 @@ def _build(
         # The paper ends both with a tanh. It keeps the likeliest action under 56 %, so ours go without.
         ppo.policy.action_net = nn.Sequential(ppo.policy.action_net, nn.Tanh())
         ppo.policy.value_net = nn.Sequential(ppo.policy.value_net, nn.Tanh())  # type: ignore[assignment]
+    else:
+        _start_by_following_the_forecast(_actor(ppo.policy))
     return ppo
+
+
+def _actor(policy: ActorCriticPolicy) -> nn.Module:
+    return nn.Sequential(policy.mlp_extractor.policy_net, policy.action_net)
+
+
+@torch.no_grad()
+def _start_by_following_the_forecast(actor: nn.Module) -> None:
+    """One unit of each layer carries each action's merit. The rewards are too noisy to teach that exactly."""
+    first, *hidden, last = (layer for layer in actor.modules() if isinstance(layer, nn.Linear))
+    for layer in first, *hidden, last:
+        carried = torch.from_numpy(MERITS) if layer is first else torch.eye(len(Action), layer.in_features)
+        layer.weight[: len(Action)] = carried * (_FIRST_CONFIDENCE if layer is last else 1)
+        layer.bias[: len(Action)] = -BEST_MERIT if layer is first else 0
 
 
 class _Features(BaseFeaturesExtractor):

@@ -20,8 +20,8 @@ class Recipe:
     side_px: int = 640
     widths: tuple[int, ...] = (32, 64, 128, 256, 512)
     first_stride: int = 1
-    halving_pools: int = 5
-    """The later pools have a stride of 1, so that a small picture still leaves a map to average."""
+    pooled: tuple[bool, ...] = (True,) * 5
+    """Which layers halve their map. A small picture would leave none to average if all did."""
     extractor: Literal["light", "deep"] = "light"
     head_widths: tuple[int, ...] = (512, 1024)
     reward: Literal["single-step", "end-of-episode"] = "single-step"
@@ -33,17 +33,16 @@ class Recipe:
     anneal: bool = False
     entropy_bonus: float = 0.0
     warm_start: WarmStart | None = None
-    """With one, the extractor learns to forecast scores, and PPO then trains only the actor and critic."""
+    """With one, the extractor learns to forecast recalls, and PPO then trains only the actor and critic."""
     seed: int = 0
 
 
 _SMALL = Recipe(
     side_px=64,
-    widths=(16, 32, 48, 64, 96),
-    first_stride=2,
-    halving_pools=2,
+    widths=(32, 48, 64, 64, 96),
+    first_stride=4,
+    pooled=(False, True, False, False, False),
     head_widths=(64, 128),
-    steps=16_384,
     minibatch=64,
     epochs=2,
     learning_rate=1e-3,
@@ -55,11 +54,12 @@ PRESETS: dict[Preset, Recipe] = {
     "small": _SMALL,
     "forecast": replace(
         _SMALL,
-        steps=65_536,
-        rollout=2048,
-        minibatch=256,
+        steps=131_072,
+        rollout=4096,
+        minibatch=512,
         epochs=3,
-        learning_rate=3e-3,
-        warm_start=WarmStart(steps=4000, sketches=10_000),
+        learning_rate=1e-5,
+        entropy_bonus=0.0,
+        warm_start=WarmStart(steps=12_000, sketches=20_000),
     ),
 }

@@ -1,4 +1,4 @@
-"""The paper's detection score, eqns 3 and 4."""
+"""How well the detector did in one view."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -11,15 +11,14 @@ from hal.detectors.box_follower import MIN_SCORE
 from hal.detectors.boxes import overlap
 
 _MIN_OVERLAP = 0.5
+_COCO_OVERLAPS = np.linspace(0.5, 0.95, 10)
 
 
 def detection_score(found: Sequence[Detection], truths: Sequence[Detection]) -> float:
-    """Precision × recall × the mean confidence of the true positives, and 0 where there is none."""
-    claims = sorted((box for box in found if box.score >= MIN_SCORE), key=lambda box: -box.score)
-    if not claims or not truths:
+    """Eqns 3 and 4: precision × recall × the mean confidence of the true positives, and 0 with none."""
+    claims, overlaps = _claims(found, truths)
+    if not overlaps.size:
         return 0.0
-    overlaps = overlap(_edges(claims)[:, None], _edges(truths))
-    overlaps *= np.equal.outer([box.label for box in claims], [box.label for box in truths])
     confidences = []
     for claim, row in zip(claims, overlaps, strict=True):
         if row.max() >= _MIN_OVERLAP:
@@ -27,6 +26,12 @@ def detection_score(found: Sequence[Detection], truths: Sequence[Detection]) -> 
             confidences.append(claim.score)
     right = len(confidences)
     return right / len(claims) * right / len(truths) * float(np.mean(confidences)) if right else 0.0
+
+
+def average_recall(found: Sequence[Detection], truths: Sequence[Detection]) -> float:
+    """Over COCO's ten overlaps. It follows AP more closely than the score does, which takes any fair box."""
+    _, overlaps = _claims(found, truths)
+    return float(np.mean(overlaps.max(axis=0)[:, None] >= _COCO_OVERLAPS)) if overlaps.size else 0.0
 
 
 def with_hidden(views: Sequence[Sequence[Detection]]) -> list[list[Detection]]:
@@ -44,6 +49,13 @@ def with_hidden(views: Sequence[Sequence[Detection]]) -> list[list[Detection]]:
     ]
 
 
+def _claims(found: Sequence[Detection], truths: Sequence[Detection]) -> tuple[list[Detection], Tensor]:
+    """The surest first, and each one's overlap with each truth of its class."""
+    claims = sorted((box for box in found if box.score >= MIN_SCORE), key=lambda box: -box.score)
+    same_class = np.equal.outer([box.label for box in claims], [box.label for box in truths])
+    return claims, overlap(_edges(claims)[:, None], _edges(truths)) * same_class
+
+
 def _edges(boxes: Sequence[Detection]) -> Tensor:
     edges = [(b.x - b.width / 2, b.y - b.height / 2, b.x + b.width / 2, b.y + b.height / 2) for b in boxes]
-    return np.array(edges, np.float32)
+    return np.array(edges, np.float32).reshape(-1, 4)

@@ -47,9 +47,13 @@ class Survey:
             self.found.append(
                 [[replace(b, label=labels[b.label]) for b in v if b.label in labels] for v in found]
             )
-        by_scene = zip(self.found, self.truths, strict=True)
-        self.scores = np.array([list(map(detection_score, found, truths)) for found, truths in by_scene])
+        self.scores = self.measure(detection_score)
         self._pictures: dict[Glance, Callable[[int, int], Image]] = {}
+
+    def measure(self, of_view: Callable[[list[Detection], list[Detection]], float]) -> NDArray[np.float64]:
+        """By scene and view, from what was found there and the truth."""
+        by_scene = zip(self.found, self.truths, strict=True)
+        return np.array([list(map(of_view, found, truths)) for found, truths in by_scene])
 
     def pictures(self, glance: Glance) -> Callable[[int, int], Image]:
         """By scene and view, as a selector sees them. As many as memory allows are decoded only once."""

@@ -16,12 +16,13 @@ from rc_async.viewpoint.baselines import best_fixed_rule
 from rc_async.viewpoint.environment import Forecasting
 from rc_async.viewpoint.glance import Glance
 from rc_async.viewpoint.lessons import Lessons, warm_start
-from rc_async.viewpoint.networks import Extractor
-from rc_async.viewpoint.outlook import FORECAST_SIZE, OUTLOOK_SIZE
+from rc_async.viewpoint.networks import Extractor, Forecaster
+from rc_async.viewpoint.outlook import OUTLOOK_SIZE
 from rc_async.viewpoint.ppo import train_actor
 from rc_async.viewpoint.progress import tracked
 from rc_async.viewpoint.recipe import Recipe, WarmStart
 from rc_async.viewpoint.routes import Routes
+from rc_async.viewpoint.score import average_recall
 from rc_async.viewpoint.selector import ACTOR, EXTRACTOR, KIND, SelectorSettings
 from rc_async.viewpoint.sketches import sketch_lessons
 from rc_async.viewpoint.survey import Survey
@@ -70,21 +71,19 @@ class SelectorTrainer:
 
     def _forecaster(self, recipe: Recipe, warm: WarmStart, glance: Glance) -> tuple[nn.Module, np.ndarray]:
         """With its outputs for every view of the training scenes."""
-        scores, picture = self._survey.scores, self._survey.pictures(glance)
-        scenes, views = range(len(scores)), range(len(GRID))
+        recalls, picture = self._survey.measure(average_recall), self._survey.pictures(glance)
+        scenes, views = range(len(recalls)), range(len(GRID))
         pictures = np.array(
             [[picture(scene, view) for view in views] for scene in tracked(scenes, "Reading")]
         )
-        sources = [Lessons(pictures, np.tile(views, (len(scenes), 1)), scores)]
-        if (seed := seed_of(self._survey.photos.folder)) is not None and warm.sketches:
-            sources.append(sketch_lessons(seed, warm.sketches, glance, scores, self._checkpoints))
+        if (seed := seed_of(self._survey.photos.folder)) is None:
+            lessons = Lessons(pictures, np.tile(views, (len(scenes), 1)), recalls[:, None].astype(np.float32))
+        else:
+            lessons = sketch_lessons(seed, warm.sketches, glance, recalls, self._checkpoints)
 
-        head = nn.Linear(recipe.widths[-1], FORECAST_SIZE)
-        nn.init.zeros_(head.weight)
-        nn.init.zeros_(head.bias)
-        forecaster = nn.Sequential(Extractor(recipe), head)
+        forecaster = Forecaster(recipe)
         checkpoint = self._checkpoint("warm", (warm, glance, forecaster, recipe.seed))
-        warm_start(forecaster, sources, warm.steps, recipe.seed, checkpoint)
+        warm_start(forecaster, lessons, warm.steps, recipe.seed, checkpoint)
         with torch.no_grad():
             outputs = [forecaster(torch.from_numpy(scene).permute(0, 3, 1, 2) / 255) for scene in pictures]
         return forecaster, torch.stack(outputs).numpy()

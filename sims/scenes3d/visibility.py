@@ -16,22 +16,34 @@ _PLASTIC_NUMBER = 1.2207440846
 
 def visible_shares(scene: Scene) -> Array:
     """Views × vehicles: the share of points, spread through its bulk, that the camera has in sight."""
-    bulk = [part for part in scene.parts if part.bulky]
-    vehicles = range(len(scene.labels))
-    points = np.concatenate([_spread([part for part in bulk if part.owner == n]) for n in vehicles])
-    owners = np.repeat(vehicles, _POINTS_PER_VEHICLE)
-    axes, cameras = _cameras()
-
-    right, up, ahead = np.einsum("vij,vpj->ivp", axes, points - cameras[:, None])
-    seen = np.maximum(abs(right), abs(up)) < ahead * np.tan(np.radians(FIELD_OF_VIEW_DEG / 2))
-    for part in bulk:
+    points, (_, cameras) = _points(scene).reshape(-1, 3), _cameras()
+    owners = np.repeat(range(len(scene.labels)), _POINTS_PER_VEHICLE)
+    seen = (abs(_project(points)) < 1).all(axis=2)
+    for part in (part for part in scene.parts if part.bulky):
         inward = np.linalg.inv(part.matrix).astype(np.float32)
         starts, ends = (
             inward @ (places - np.array(part.centre, np.float32)).T for places in (points, cameras)
         )
         crosses = _crosses_ball if part.shape == "blob" else _crosses_cube
         seen &= ~crosses(starts[:, None], ends[:, :, None] - starts[:, None]) | (owners == part.owner)
-    return np.asarray(seen.reshape(len(GRID), len(vehicles), -1).mean(axis=2), np.float32)
+    return np.asarray(seen.reshape(len(GRID), len(scene.labels), -1).mean(axis=2), np.float32)
+
+
+def places_in_view(scene: Scene) -> Array:
+    """Views × vehicles × 2: where its middle is in the picture, across and down, from -1 to 1."""
+    return _project(_points(scene).mean(axis=1))
+
+
+def _points(scene: Scene) -> Array:
+    bulk = [part for part in scene.parts if part.bulky]
+    return np.array([_spread([part for part in bulk if part.owner == n]) for n in range(len(scene.labels))])
+
+
+def _project(points: Array) -> Array:
+    axes, cameras = _cameras()
+    right, up, ahead = np.einsum("vij,vpj->ivp", axes, points - cameras[:, None])
+    half_width = ahead * np.tan(np.radians(FIELD_OF_VIEW_DEG / 2))
+    return np.stack([right / half_width, -up / half_width], axis=-1, dtype=np.float32)
 
 
 @cache

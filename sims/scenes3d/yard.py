@@ -8,6 +8,8 @@ from sims.scenes3d.parts import SCENERY, Part, Scene, shaded
 from sims.scenes3d.scenery import make_building, make_clutter, make_roof, make_tree
 from sims.scenes3d.vehicles import CLASS_NAMES, CLASS_SHARES, make_vehicle
 
+MOST_VEHICLES = 9
+
 _GROUNDS = ((0.36, 0.48, 0.24), (0.55, 0.5, 0.36), (0.45, 0.38, 0.28), (0.5, 0.5, 0.48))
 _PAVINGS = ((0.25, 0.25, 0.27), (0.42, 0.42, 0.42), (0.62, 0.6, 0.56))
 _BAYS_IN_A_ROW = 5
@@ -19,7 +21,7 @@ def make_yard(rng: np.random.Generator) -> Scene:
     row_x, bay_width = rng.uniform(4.3, 5.8), rng.uniform(3.3, 3.9)
     slots = (np.arange(_BAYS_IN_A_ROW) - (_BAYS_IN_A_ROW - 1) / 2) * bay_width
     bays = np.array(list(product((-row_x, row_x), slots)))
-    taken = bays[rng.permutation(len(bays))[: rng.integers(5, 10)]]
+    taken = bays[rng.permutation(len(bays))[: rng.integers(5, MOST_VEHICLES + 1)]]
     labels = rng.choice(len(CLASS_NAMES), len(taken), p=CLASS_SHARES).tolist()
     half_size = (row_x + _BAY_LENGTH / 2 + 0.8, _BAYS_IN_A_ROW * bay_width / 2 + 0.5)
 

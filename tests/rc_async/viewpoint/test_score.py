@@ -1,7 +1,7 @@
 import pytest
 
 from hal.contracts.vision import Detection
-from rc_async.viewpoint.score import detection_score, with_hidden
+from rc_async.viewpoint.score import average_recall, detection_score, with_hidden
 
 
 def box(x, score=1.0, label=0):
@@ -25,6 +25,12 @@ def test_a_second_box_on_one_object_is_false_and_a_faint_one_does_not_count():
 @pytest.mark.parametrize("found", [[], [box(150, 0.9)], [box(58, 0.9)]])
 def test_without_a_true_positive_the_score_is_zero(found):
     assert detection_score(found, TRUTHS) == detection_score(found, []) == 0
+
+
+def test_average_recall_counts_the_overlaps_that_each_truth_passes():
+    found = [box(50, 0.9), box(104, 0.7), box(150, 0.9), box(200, 0.1)]  # Exact, 2/3, wrong class, faint.
+    assert average_recall(found, TRUTHS) == pytest.approx((1 + 0.4) / 4)
+    assert average_recall([], TRUTHS) == average_recall(found, []) == 0
 
 
 def test_an_object_that_a_view_hides_counts_as_missed():

@@ -1,5 +1,7 @@
 """A user's own photos, and a user's own detector."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
@@ -7,11 +9,16 @@ import pytest
 from hal.contracts.viewpoint import GRID, View
 from hal.contracts.vision import Detection
 from hal.errors import InputError
+from hal.runtimes.choice import open_runtime
 from rc_async.viewpoint import survey as survey_module
 from rc_async.viewpoint.baselines import best_fixed_rule
 from rc_async.viewpoint.cache import cache_folder
+from rc_async.viewpoint.outlook import FORECAST_SLOTS, MIRRORED
 from rc_async.viewpoint.photos import read_scenes
+from rc_async.viewpoint.recipe import PRESETS, WarmStart
+from rc_async.viewpoint.selector import Selector
 from rc_async.viewpoint.survey import Survey
+from rc_async.viewpoint.training import SelectorTrainer
 
 BEST = View(45, 30, 40)
 
@@ -64,6 +71,15 @@ def test_own_photos_are_scored_with_classes_matched_by_name(photos, detector):
     assert survey.scores == pytest.approx(np.tile([0.8 * (view == BEST) for view in GRID], (2, 1)))
     assert survey.precision(np.full((2, 3), GRID.index(BEST))).by_class == pytest.approx({"tractor": 100})
     assert GRID[best_fixed_rule(survey).argmax()] == BEST
+
+
+def test_own_photos_train_a_forecasting_selector(photos, detector, tmp_path):
+    survey = survey_of(photos, detector)
+    recipe = replace(PRESETS["forecast"], side_px=16, steps=2048, warm_start=WarmStart(steps=60, sketches=9))
+    SelectorTrainer(survey, tmp_path / "checkpoints").train(recipe, tmp_path / "selector")
+    selector, view = Selector(tmp_path / "selector", open_runtime()), GRID.index(BEST)
+    forecast = selector.extract(survey.pictures(selector.glance)(0, view))[FORECAST_SLOTS[view]]
+    assert forecast.argmax() in (view, MIRRORED[view])
 
 
 def test_a_view_is_detected_again_only_when_it_the_detector_or_the_cache_has_changed(photos, detector):

@@ -8,7 +8,7 @@ from hal.errors import DeviceError, InputError
 from sims.scenes3d import dataset, opengl
 from sims.scenes3d.parts import Part
 from sims.scenes3d.renderer import SceneRenderer
-from sims.scenes3d.visibility import visible_shares
+from sims.scenes3d.visibility import places_in_view, visible_shares
 from tests.support.opengl import needs_opengl
 
 ABOVE, LOW = View(0, 90, 30), View(0, 30, 30)
@@ -53,6 +53,16 @@ def test_a_roof_hides_from_above_and_not_from_the_side(renderer):
     renderer.show(scene)
     assert (len(renderer.boxes(ABOVE)), len(renderer.boxes(LOW))) == (0, 1)
     assert visible_shares(scene)[[GRID.index(ABOVE), GRID.index(LOW)], 0].tolist() == [0, 1]
+
+
+@needs_opengl
+def test_a_vehicles_place_is_near_the_middle_of_its_box(renderer):
+    scene = dataset.yard(5, "train", 0)
+    alone = replace(scene, parts=tuple(part for part in scene.parts if part.owner == 2))
+    renderer.show(alone)
+    for view, places in list(zip(GRID, places_in_view(scene), strict=True))[2::10]:
+        (box,) = renderer.boxes(view)
+        assert (places[2] + 1) * 320 == pytest.approx((box.x, box.y), abs=6)
 
 
 @needs_opengl

@@ -29,6 +29,8 @@ CLASSES = slice(6, None)
 _MAX_OBJECTS = 100
 _SAME_OBJECT_OVERLAP = 0.5
 # On a log scale, a change in the light's strength or colour is nearly an offset, which filters can ignore.
+_RUNNER_UP_SHARE = 0.25
+"""Of its score. That keeps it too faint to be shown or followed."""
 _LEVELS = np.log((np.arange(256, dtype=np.float32) + 32) / 128)
 
 
@@ -64,15 +66,18 @@ class BoxNetDetector:
         self._size = width, height
 
     def detect_all(self, image: Image, min_score: float) -> list[Detection]:
+        """A box whose class is in doubt comes a second time, faintly, as its next likeliest class."""
         fitted, zoom = letterbox(image, self._size)
         found = self.find(fitted, min_score)
         boxes = (found.boxes / np.tile(zoom, 2)).clip(0, image.shape[1::-1] * 2)
-        scores, labels = found.scores.tolist(), found.logits.argmax(1).tolist()
-        return [
+        by_class = found.strengths[:, None] * softmax(found.logits)
+        detections = [
             Detection((x0 + x1 - 1) / 2, (y0 + y1 - 1) / 2, x1 - x0, y1 - y0, score, label=label)
-            for (x0, y0, x1, y1), score, label in zip(boxes.tolist(), scores, labels, strict=True)
-            if x1 > x0 and y1 > y0
+            for (x0, y0, x1, y1), scores in zip(boxes.tolist(), by_class, strict=True)
+            for label, share in zip(np.argsort(-scores).tolist(), (1, _RUNNER_UP_SHARE), strict=False)
+            if x1 > x0 and y1 > y0 and (score := share * float(scores[label])) >= min_score
         ]
+        return sorted(detections, key=lambda detection: -detection.score)
 
     def find(self, fitted: Image, min_score: float) -> Candidates:
         """In a picture of the network's own size."""

@@ -41,12 +41,17 @@ class CloseUpDetector(BoxNetDetector):
         first = super().find(fitted, FAINTEST)
         if not len(first.boxes):
             return first
-        frames = frame(first.boxes)
-        boxes, verdicts = self._look(fitted, frames)
-        mirror_boxes, mirror_verdicts = self._look(fitted, frames[:, MIRRORED_EDGES])
-        boxes, verdicts = (boxes + mirror_boxes[:, MIRRORED_EDGES]) / 2, (verdicts + mirror_verdicts) / 2
+        boxes, verdicts = self._look_both_ways(fitted, first.boxes)
+        next_boxes, next_verdicts = self._look_both_ways(fitted, boxes)
+        boxes, verdicts = (boxes + next_boxes) / 2, (verdicts + next_verdicts) / 2
         strengths = first.strengths**_FIRST_LOOK_WEIGHT * sigmoid(verdicts[:, 0]) ** (1 - _FIRST_LOOK_WEIGHT)
         return Candidates(boxes, strengths, (first.logits + verdicts[:, 1:]) / 2).best(min_score)
+
+    def _look_both_ways(self, fitted: Image, around: Tensor) -> tuple[Tensor, Tensor]:
+        frames = frame(around)
+        boxes, verdicts = self._look(fitted, frames)
+        mirror_boxes, mirror_verdicts = self._look(fitted, frames[:, MIRRORED_EDGES])
+        return (boxes + mirror_boxes[:, MIRRORED_EDGES]) / 2, (verdicts + mirror_verdicts) / 2
 
     def _look(self, fitted: Image, frames: Tensor) -> tuple[Tensor, Tensor]:
         outputs = [self._close_up(encode(cut(fitted, each))[None]) for each in frames]

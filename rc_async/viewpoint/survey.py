@@ -86,7 +86,7 @@ class Survey:
             return {"sizes": np.array(sizes), "boxes": np.array(rows, np.float32)}
 
         name = f"{self.detector_digest}-{_digest(photo.path for photo in scene)}.npz"
-        arrays = cached_arrays(cache_folder() / "detections-v1" / name, detect)
+        arrays = cached_arrays(cache_folder() / "detections-v2" / name, detect)
         found: list[list[Detection]] = [[] for _ in scene]
         for view, label, x, y, width, height, score in arrays["boxes"].tolist():
             found[int(view)].append(Detection(x, y, width, height, score, label=int(label)))

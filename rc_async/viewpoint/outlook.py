@@ -4,11 +4,14 @@ Its extractor forecasts, from one picture, how well the detector does in every v
 camera's own yaw, so that what it learns at one yaw serves at all.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.typing import NDArray
 
 from hal.contracts.inference import Tensor
 from hal.contracts.viewpoint import EPISODE_STEPS, GRID, GRID_SHAPE, Action
+from hal.contracts.vision import Image
 from rc_async.viewpoint.routes import Routes
 
 _YAWS_IN_A_TURN = 8
@@ -29,6 +32,12 @@ MERITS: Tensor = np.eye(len(Action), OUTLOOK_SIZE, dtype=np.float32)
 MERITS += 0.1 * np.roll(MERITS, len(Action), axis=1)
 """From an outlook to each action's merit: the best forecast still in reach, with ties going to the gain."""
 BEST_MERIT = 2
+
+
+def forecast_both_ways(forecast: Callable[[Image], Tensor], pictures: Image) -> Tensor:
+    """The mean of the forecasts from some pictures and from their mirror images."""
+    mirrored = forecast(pictures[:, :, ::-1]).reshape(-1, *_LAYOUT)[:, :, -np.arange(_YAWS_IN_A_TURN)]
+    return (forecast(pictures) + mirrored.reshape(-1, FORECAST_SIZE)) / 2
 
 
 class Outlook:

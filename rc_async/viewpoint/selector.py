@@ -14,7 +14,7 @@ from hal.model_folder import MANIFEST, ModelFolder, Signature
 from rc_async.config.loading import checked
 from rc_async.config.section import Section
 from rc_async.viewpoint.glance import Glance
-from rc_async.viewpoint.outlook import FORECAST_SIZE, OUTLOOK_SIZE, Outlook
+from rc_async.viewpoint.outlook import FORECAST_SIZE, OUTLOOK_SIZE, Outlook, forecast_both_ways
 from rc_async.viewpoint.routes import Routes
 
 KIND = "viewpoint-selector"
@@ -43,7 +43,11 @@ class Selector:
 
     def extract(self, small: Image) -> Tensor:
         """From a picture that `glance` has made."""
-        return self._extractor(np.divide(small[None], 255, dtype=np.float32))[0].ravel()
+
+        def run(pictures: Image) -> Tensor:
+            return self._extractor(np.divide(pictures, 255, dtype=np.float32, order="C"))[0]
+
+        return (forecast_both_ways(run, small[None]) if self.settings.forecasts else run(small[None])).ravel()
 
     def begin_on_features(self, routes: Routes) -> Callable[[int, Tensor], Action]:
         """An episode, for a caller that keeps each view's `extract`."""

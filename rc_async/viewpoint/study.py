@@ -17,10 +17,12 @@ from hal.model_folder import MANIFEST
 from hal.runtimes.choice import open_runtime
 from rc_async.training.boxes import train as boxes
 from rc_async.viewpoint import detector_training, report
+from rc_async.viewpoint.baselines import oracle_paths
 from rc_async.viewpoint.evaluation import Result, all_paths, results_of, selector_paths, share_of_gain
 from rc_async.viewpoint.photos import read_scenes
 from rc_async.viewpoint.recipe import PRESETS, Recipe, WarmStart
 from rc_async.viewpoint.scenes import TEST_SCENES, make_scenes
+from rc_async.viewpoint.score import average_recall
 from rc_async.viewpoint.selector import Selector
 from rc_async.viewpoint.strip import write_comparison
 from rc_async.viewpoint.survey import Survey
@@ -87,7 +89,7 @@ def reproduce(out: Path, plan: Plan) -> None:
     test = Survey(read_scenes(scenes, "test", plan.test_scenes), detector, runtime)
     paths = all_paths(test, selectors[_name(SHIPPED, 0)])
     write_comparison(out / "strip.png", test, paths)
-    results = results_of(test, paths)
+    results = results_of(test, {**paths, "recall-oracle": oracle_paths(test.measure(average_recall))})
     trained = results_of(test, {name: selector_paths(test, each) for name, each in selectors.items()})
     with replacing(out / "results.json") as unfinished:
         everything = {"format_version": 1, **report.details({**results, **trained})}

@@ -17,7 +17,7 @@ from rc_async.viewpoint.environment import Forecasting
 from rc_async.viewpoint.glance import Glance
 from rc_async.viewpoint.lessons import Lessons, warm_start
 from rc_async.viewpoint.networks import Extractor, Forecaster
-from rc_async.viewpoint.outlook import OUTLOOK_SIZE
+from rc_async.viewpoint.outlook import OUTLOOK_SIZE, forecast_both_ways
 from rc_async.viewpoint.ppo import train_actor
 from rc_async.viewpoint.progress import tracked
 from rc_async.viewpoint.recipe import Recipe, WarmStart
@@ -84,9 +84,12 @@ class SelectorTrainer:
         forecaster = Forecaster(recipe)
         checkpoint = self._checkpoint("warm", (warm, glance, forecaster, recipe.seed))
         warm_start(forecaster, lessons, warm.steps, recipe.seed, checkpoint)
-        with torch.no_grad():
-            outputs = [forecaster(torch.from_numpy(scene).permute(0, 3, 1, 2) / 255) for scene in pictures]
-        return forecaster, torch.stack(outputs).numpy()
+
+        @torch.no_grad()
+        def forecast(scene: np.ndarray) -> np.ndarray:
+            return np.asarray(forecaster(torch.from_numpy(scene.copy()).permute(0, 3, 1, 2) / 255))
+
+        return forecaster, np.array([forecast_both_ways(forecast, scene) for scene in pictures])
 
     def _checkpoint(self, stage: str, settings: object) -> Path:
         """Named for all that it depends on, so that no run resumes from another's."""

@@ -5,7 +5,7 @@ import pytest
 
 from hal.contracts.viewpoint import GRID, GRID_SHAPE, Action, View
 from rc_async.viewpoint.baselines import oracle_paths, random_paths
-from rc_async.viewpoint.outlook import FORECAST_SIZE, FORECAST_SLOTS, MIRRORED, Outlook
+from rc_async.viewpoint.outlook import FORECAST_SIZE, FORECAST_SLOTS, MIRRORED, Outlook, forecast_both_ways
 from rc_async.viewpoint.routes import Routes
 
 CELLS = np.argwhere(np.ones(GRID_SHAPE))
@@ -58,3 +58,14 @@ def test_the_outlook_remembers_earlier_views():
     outlook.after_seeing(first, promising)
     by_action = outlook.after_seeing(second, silent)[: len(Action)]
     assert by_action[Action.YAW_UP] > by_action[Action.YAW_DOWN] == by_action[Action.STOP]
+
+
+def test_a_mirrored_picture_forecasts_the_mirrored_views():
+    rng = np.random.default_rng(0)
+    picture, weights = rng.integers(256, size=(1, 2, 3, 3)), rng.normal(size=(18, FORECAST_SIZE))
+    seen, mirrored = (
+        forecast_both_ways(lambda pictures: pictures.reshape(1, -1) @ weights, each)[0]
+        for each in (picture, picture[:, :, ::-1])
+    )
+    np.testing.assert_allclose(seen[FORECAST_SLOTS], mirrored[FORECAST_SLOTS[MIRRORED][:, MIRRORED]])
+    assert seen.std() > 100

@@ -1,6 +1,7 @@
 """The `viewpoint` commands."""
 
 import json
+import shlex
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import Annotated, Literal
 from cyclopts import App, Parameter, validators
 
 from hal.runtimes.choice import RuntimeName, open_runtime
+from rc_async.cli.options import Flag
 from rc_async.models import VIEWPOINT_DETECTOR, VIEWPOINT_SELECTOR
 from rc_async.viewpoint.recipe import PRESETS, Preset
 
@@ -17,7 +19,6 @@ app = App(name="viewpoint", help="Move the camera to where it sees best.")
 Natural = Annotated[int, Parameter(validator=validators.Number(gte=0, lt=2**31))]
 Scenes = Annotated[int, Parameter(validator=validators.Number(gte=1, lte=200))]
 ModelPath = Annotated[Path, Parameter(show_default=False)]
-Flag = Annotated[bool, Parameter(negative=())]
 
 
 @app.command
@@ -38,7 +39,9 @@ def scenes(*, out: Path, train: Scenes = 24, test: Scenes = 6, seed: Natural = 0
     from rc_async.viewpoint.scenes import make_scenes
 
     make_scenes(out, seed, {"train": train, "test": test})
-    print(f"The scenes are in {out}. Train a detector on them: rc-async learn {out} --out DIR")
+    print(
+        f"The scenes are in {out}. Train a detector on them: rc-async learn {shlex.quote(str(out))} --out DIR"
+    )
 
 
 @app.command
@@ -85,7 +88,9 @@ def train(
     survey = Survey(read_scenes(dataset, "train"), detector, open_runtime())
     trainer = SelectorTrainer(survey, Path(f"{out.resolve()}.checkpoints"))
     trainer.train(replace(recipe, steps=steps or recipe.steps), out)
-    print(f"Wrote {out}. Test it: rc-async viewpoint evaluate --dataset {dataset} --selector {out}")
+    own_detector = () if detector == VIEWPOINT_DETECTOR else ("--detector", detector)
+    options = shlex.join(map(str, ("--dataset", dataset, *own_detector, "--selector", out)))
+    print(f"Wrote {out}. Test it: rc-async viewpoint evaluate {options}")
 
 
 @app.command
@@ -207,7 +212,7 @@ def reproduce(
     Parameters
     ----------
     out
-        The folder for everything, about 2 GB.
+        The folder for everything, about 3 GB.
     seeds
         How many times each selector is trained. By default 3.
     miniature

@@ -1,6 +1,7 @@
 import asyncio
 import json
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -86,6 +87,9 @@ def test_the_miniature_goes_through_every_stage_and_resumes(tmp_path, capsys):
     selector = tmp_path / "selector"
     training = "--detector", out / "detector", "--preset", "small", "--steps", 1, "--out", selector
     assert viewpoint("train", out / "scenes", *training) == 0
+    advice = shlex.split(capsys.readouterr().out.partition("rc-async viewpoint")[2])
+    assert viewpoint(*advice, "--json") == 0
+    assert json.loads(capsys.readouterr().out)["oracle"] == round(results["oracle"]["ap_by_step"][-1], 2)
     assert viewpoint("train", out / "scenes", *training) == 2
     assert viewpoint("run", "--selector", selector) == 0
 

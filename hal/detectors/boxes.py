@@ -28,9 +28,9 @@ CLASSES = slice(6, None)
 
 _MAX_OBJECTS = 100
 _SAME_OBJECT_OVERLAP = 0.5
-# On a log scale, a change in the light's strength or colour is nearly an offset, which filters can ignore.
 _RUNNER_UP_SHARE = 0.25
 """Of its score. That keeps it too faint to be shown or followed."""
+# On a log scale, a change in the light's strength or colour is nearly an offset, which filters can ignore.
 _LEVELS = np.log((np.arange(256, dtype=np.float32) + 32) / 128)
 
 
@@ -42,14 +42,14 @@ class Candidates(NamedTuple):
     """Of the classes."""
 
     @property
-    def scores(self) -> Tensor:
-        return np.asarray(self.strengths * softmax(self.logits).max(1))
+    def scores_by_class(self) -> Tensor:
+        return np.asarray(self.strengths[:, None] * softmax(self.logits))
 
     def best(self, min_score: float) -> Self:
         """One for each object, the surest first."""
         corner_and_size = np.hstack([self.boxes[:, :2], self.boxes[:, 2:] - self.boxes[:, :2]])
         kept = cv2.dnn.NMSBoxes(
-            corner_and_size.tolist(), self.scores.tolist(), min_score, _SAME_OBJECT_OVERLAP
+            corner_and_size.tolist(), self.scores_by_class.max(1).tolist(), min_score, _SAME_OBJECT_OVERLAP
         )
         return type(self)(*(part[list(kept)[:_MAX_OBJECTS]] for part in self))
 
@@ -70,10 +70,9 @@ class BoxNetDetector:
         fitted, zoom = letterbox(image, self._size)
         found = self.find(fitted, min_score)
         boxes = (found.boxes / np.tile(zoom, 2)).clip(0, image.shape[1::-1] * 2)
-        by_class = found.strengths[:, None] * softmax(found.logits)
         detections = [
             Detection((x0 + x1 - 1) / 2, (y0 + y1 - 1) / 2, x1 - x0, y1 - y0, score, label=label)
-            for (x0, y0, x1, y1), scores in zip(boxes.tolist(), by_class, strict=True)
+            for (x0, y0, x1, y1), scores in zip(boxes.tolist(), found.scores_by_class, strict=True)
             for label, share in zip(np.argsort(-scores).tolist(), (1, _RUNNER_UP_SHARE), strict=False)
             if x1 > x0 and y1 > y0 and (score := share * float(scores[label])) >= min_score
         ]

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from hal.contracts.viewpoint import GRID, View
 from hal.contracts.vision import Detection, Image
 from hal.detectors.box_follower import MIN_SCORE
-from hal.errors import InputError
 from hal.footage import read_image
+from rc_async.new_file import check_new
 from rc_async.training.boxes.pictures import draw_tile, write_sheet
 
 if TYPE_CHECKING:
@@ -24,10 +24,8 @@ _WHITE = (255, 255, 255)
 
 
 def check_strip_path(path: Path | None) -> None:
-    if path and path.suffix.lower() not in (".png", ".jpg", ".jpeg"):
-        raise InputError(f"--strip {path}: its name must end in .png or .jpg")
-    if path and path.exists():
-        raise InputError(f"--strip {path}: it exists already. Remove it, or choose another name.")
+    if path:
+        check_new(path, ".png", ".jpg", ".jpeg")
 
 
 def tile(image: Image, view: View, boxes: Sequence[Detection], caption: str) -> Image:

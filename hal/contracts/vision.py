@@ -21,6 +21,8 @@ _Result = TypeVar("_Result")
 class Frame:
     image: Image
     received_at: float
+    captured_at: float | None = None
+    """The source's own stamp, if it has one: seconds on its steady clock, from any origin."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +52,8 @@ class Sighting:
     """The part of the delay that the source could measure."""
     repeated: bool = False
     """Its picture or message was exactly the previous one: a still scene, or a frozen source."""
+    captured_at: float | None = None
+    """The source's own stamp, if it has one: seconds on its steady clock, from any origin."""
 
 
 class Camera(Protocol):

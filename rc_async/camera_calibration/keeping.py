@@ -3,7 +3,8 @@
 from pathlib import Path
 from typing import Literal
 
-from rc_async.assembly.saved import save_camera, saved_camera, with_saved_camera, write_sections
+from hal.contracts.vision import Image
+from rc_async.camera_calibration.saved import save_camera, saved_camera, with_saved_camera, write_camera
 from rc_async.config.run import Config
 from rc_async.new_file import check_new
 
@@ -19,11 +20,11 @@ class Keeper:
             check_new(self._out, ".toml")
         self.config = with_saved_camera(config) if knows_camera else config
 
-    def keep(self, calibrated: Config) -> str:
+    def keep(self, calibrated: Config, image: Image | None = None) -> str:
         if self._out:
-            write_sections(self._out, floor=calibrated.floor, lens=calibrated.lens)
+            write_camera(self._out, calibrated, image)
             return f"Wrote {self._out}. Use it with --config, or copy its sections into your own config."
-        path = _replace(self._part, self._given, getattr(calibrated, self._part))
+        path = _replace(self._part, self._given, getattr(calibrated, self._part), image)
         said = f"Runs with {_camera(self._given)} will use it. It is saved in {path}"
         if getattr(self._given, self._part):
             said += f"\nYour config's [{self._part}] section still overrides it."
@@ -37,9 +38,11 @@ def forget(part: Part, config: Config) -> str:
     return f"The {part} calibration of {_camera(config)} is forgotten."
 
 
-def _replace(part: Part, config: Config, section: object) -> Path:
+def _replace(part: Part, config: Config, section: object, image: Image | None = None) -> Path:
     saved = saved_camera(config)
-    return save_camera(config.model_copy(update={"floor": saved.floor, "lens": saved.lens, part: section}))
+    return save_camera(
+        config.model_copy(update={"floor": saved.floor, "lens": saved.lens, part: section}), image
+    )
 
 
 def _camera(config: Config) -> str:

@@ -101,7 +101,7 @@ def calibrate_floor(
         )
         x, y = default_field(config, frame_size)[2].T
         print(f"The field spans x {x.min():.2f} to {x.max():.2f} m and y {y.min():.2f} to {y.max():.2f} m.")
-        print(keeper.keep(config))
+        print(keeper.keep(config, image))
         if image is not None:
             print(f"Check it: {picture} shows squares of {save_grid_picture(config, image, picture):g} m.")
 

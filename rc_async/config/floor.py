@@ -1,10 +1,10 @@
 """What is known of the camera: its lens, and how it stands to the floor."""
 
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from rc_async.config.section import Point, Section
+from rc_async.config.section import FilePath, Point, Section
 
 _Side = Annotated[int, Field(ge=16, le=32_768)]
 _Focal = Annotated[float, Field(ge=1, le=1e6)]
@@ -12,8 +12,7 @@ _Coefficient = Annotated[float, Field(ge=-1000, le=1000)]
 
 
 class LensConfig(Section):
-    """OpenCV's pinhole model."""
-
+    model: Literal["pinhole"] = "pinhole"
     frame_size: tuple[_Side, _Side]
     focal_px: tuple[_Focal, _Focal]
     centre_px: Point
@@ -30,6 +29,8 @@ class FloorConfig(Section):
     tag_height_m: float = Field(default=0.0, ge=0, le=10)
     camera_height_m: float | None = Field(default=None, gt=0, le=1000)
     """Needed to allow for the tag's height, unless the lens is calibrated."""
+    reference_image: FilePath | None = Field(default=None, exclude=True)
+    """What the camera saw when the points were taken."""
 
     @model_validator(mode="after")
     def _in_pairs(self) -> Self:

@@ -9,8 +9,8 @@ from pydantic import Field
 
 from hal.contracts.vision import Offload
 from hal.errors import InputError
-from rc_async.assembly.saved import save_camera
 from rc_async.camera_calibration.mapping import with_floor_points
+from rc_async.camera_calibration.saved import save_camera
 from rc_async.config.choices import AgentName
 from rc_async.config.loading import checked
 from rc_async.config.polygon import Polygon

@@ -8,9 +8,10 @@ import cv2
 import numpy as np
 import pytest
 
-from rc_async.assembly.saved import calibration_file, camera_file, with_saved_camera
+from rc_async.assembly.saved import calibration_file
 from rc_async.camera_calibration.chessboard import Board, find_corners
 from rc_async.camera_calibration.mapping import floor_for
+from rc_async.camera_calibration.saved import camera_file, with_saved_camera
 from rc_async.camera_calibration.simulated import simulated_views
 from rc_async.cli.app import run
 from rc_async.config.loading import load_config

@@ -9,8 +9,8 @@ import pytest
 from rc_async import Arrived, Controller, Fault, InputError, TripFailed, VehicleDriver, load_config
 from rc_async.assembly.classroom import Classroom
 from rc_async.assembly.run import make_policy
-from rc_async.assembly.saved import saved_camera
 from rc_async.assembly.simulated import make_world
+from rc_async.camera_calibration.saved import saved_camera
 from rc_async.live.orders import Helm, Order
 from rc_async.terminal.route import DEMO_ROUTE, drive_route
 from sims.pose import Pose

@@ -89,7 +89,10 @@ class Abilities:
 
 
 class Link(Protocol):
-    """A byte pipe to the vehicle. It can be entered again after it was left."""
+    """A byte pipe to the vehicle. It can be entered again after it was left.
+
+    It may have an `identity: str` that, once it is entered, tells this device from any other.
+    """
 
     async def __aenter__(self) -> Self: ...
 

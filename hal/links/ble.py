@@ -40,6 +40,7 @@ class BleLink:
     def __init__(self, name_or_address: str = "", profile: Profile | None = None) -> None:
         self._wanted = name_or_address
         self._profile = profile
+        self.identity = ""
 
     async def __aenter__(self) -> Self:
         for tries_left in reversed(range(_CONNECT_TRIES)):
@@ -65,6 +66,7 @@ class BleLink:
                         f"Connecting to the BLE vehicle {self._wanted} failed: {describe(error)}.",
                         "bring it nearer, check its battery, and run `rc-async doctor`.",
                     ) from error
+                self.identity = device.address
                 self._held = stack.pop_all()
                 break
         return self

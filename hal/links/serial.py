@@ -1,6 +1,7 @@
 """A serial port: a USB cable, or a dongle that relays to a radio."""
 
 import errno
+import os
 from typing import Self
 
 import serialx
@@ -23,6 +24,7 @@ class SerialLink:
     def __init__(self, path: str, baud: int) -> None:
         self._path = path
         self._baud = baud
+        self.identity = ""
 
     async def __aenter__(self) -> Self:
         self._port = serialx.AsyncSerial(self._path, baudrate=self._baud, close_timeout=_CLOSE_LIMIT_S)
@@ -36,6 +38,7 @@ class SerialLink:
             ) from error
         # A port that takes no more bytes must hold up the writer, or old moves would pile up behind it.
         self._port.transport.set_write_buffer_limits(high=0)
+        self.identity = _usb_serial_number(self._path) or self._path
         return self
 
     async def __aexit__(self, *exc_info: object) -> None:
@@ -58,6 +61,12 @@ class SerialLink:
 
     def _lost(self, reason: str) -> DeviceError:
         return DeviceError(f"Serial port {self._path} was lost: {reason}.", "check the cable and the power.")
+
+
+def _usb_serial_number(path: str) -> str | None:
+    names = path, os.path.realpath(path)
+    ports = serialx.list_serial_ports()
+    return next((port.serial_number for port in ports if port.resolved_device in names), None)
 
 
 def _reason(error: Exception) -> str:

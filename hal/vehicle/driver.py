@@ -48,6 +48,11 @@ class VehicleDriver:
     def round_trip_s(self) -> float:
         return self._talk.round_trip.typical_s
 
+    @property
+    def identity(self) -> str:
+        """Which device this is, once entered. Empty if the link cannot tell."""
+        return str(getattr(self._link, "identity", ""))
+
     def listen(self, on_report: Callable[[Report], None]) -> None:
         self._listeners.append(on_report)
 

@@ -91,6 +91,18 @@ def test_after_a_drop_it_subscribes_again_to_the_same_vehicle(in_room):
     in_room(scene)
 
 
+def test_the_address_identifies_the_vehicle_however_it_was_found(in_room):
+    async def scene(add_vehicle):
+        vehicle = await add_vehicle()
+        for spec in "ble", "ble:RC-ASYNC-0000F1", f"ble:{vehicle.address.lower()}":
+            driver = VehicleDriver(open_link(spec))
+            assert driver.identity == ""
+            async with driver:
+                assert driver.identity == vehicle.address
+
+    in_room(scene)
+
+
 def test_a_vehicle_that_another_run_drives_is_refused(in_room):
     async def scene(add_vehicle):
         vehicle = await add_vehicle()

@@ -1,7 +1,9 @@
 import asyncio
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
+import serialx
 
 from hal.contracts.vehicle import Drive, Stage
 from hal.errors import DeviceError, InputError
@@ -39,6 +41,21 @@ async def test_a_port_that_is_unplugged_and_plugged_in_again_is_used_again(tmp_p
         while not driver.ready:
             await asyncio.sleep(0.02)
         assert await driver.send(Drive(50, 50, 10)) is Stage.ENDED
+
+
+@pytest.mark.parametrize("number", ["A50285BI", None])
+async def test_a_port_is_identified_by_its_usb_serial_number_or_else_its_path(tmp_path, monkeypatch, number):
+    async with vehicle_on_terminal() as path:
+        (alias := tmp_path / "by-id").symlink_to(path)
+        other = SimpleNamespace(resolved_device=str(tmp_path / "other"), serial_number="0001")
+        ours = SimpleNamespace(resolved_device=path, serial_number=number)
+        monkeypatch.setattr(serialx, "list_serial_ports", lambda: [other, ours])
+        async with VehicleDriver(open_link(f"serial:{alias}")) as driver:
+            assert driver.identity == (number or str(alias))
+
+
+def test_a_link_need_not_have_an_identity():
+    assert VehicleDriver(SimpleNamespace()).identity == ""
 
 
 async def test_a_port_in_use_says_so():

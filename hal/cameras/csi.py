@@ -9,7 +9,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from hal.cameras.jpeg_stream import split_jpegs
-from hal.cameras.settings import SILENCE_LIMIT_S, CameraSettings, Pictures
+from hal.cameras.picture import Pictures
+from hal.cameras.settings import SILENCE_LIMIT_S, CameraSettings
 from hal.errors import DeviceError
 
 _ADVICE = "check the ribbon cable with the board off; on a Pi, `rpicam-hello --list-cameras` must show it."

@@ -7,8 +7,9 @@ from urllib.parse import quote, unquote, urlsplit
 
 from hal.cameras.jpeg_stream import split_jpegs
 from hal.cameras.opencv import stream_pictures
+from hal.cameras.picture import Pictures
 from hal.cameras.redact import redact
-from hal.cameras.settings import SILENCE_LIMIT_S, Pictures
+from hal.cameras.settings import SILENCE_LIMIT_S
 from hal.errors import DeviceError
 
 _CHUNK_BYTES = 1 << 18

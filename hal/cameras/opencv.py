@@ -9,8 +9,9 @@ from typing import cast
 
 import cv2
 
+from hal.cameras.picture import Picture, Pictures
 from hal.cameras.redact import redact
-from hal.cameras.settings import SILENCE_LIMIT_S, CameraSettings, Pictures
+from hal.cameras.settings import SILENCE_LIMIT_S, CameraSettings
 from hal.contracts.vision import Image
 from hal.errors import DeviceError
 
@@ -36,7 +37,8 @@ def stream_pictures(url: str) -> Pictures:
                 "check the address and the login in a video player.",
             )
         while True:
-            yield _read(capture, redact(url))
+            # RTP carries each frame's time. For other streams FFmpeg may make one up from a nominal rate.
+            yield _read(capture, redact(url), stamped=url.startswith("rtsp"))
     finally:
         capture.release()
 
@@ -56,7 +58,8 @@ def usb_pictures(source: int | str, settings: CameraSettings) -> Pictures:
         for count in itertools.count():
             if count == round(_SETTLING_S * settings.fps):
                 _fix_focus_and_exposure(capture, settings, stack)
-            yield _read(capture, str(source))
+            # V4L2 gives the driver's time. The other systems' backends do not promise a capture time.
+            yield _read(capture, str(source), stamped=sys.platform == "linux")
 
 
 def _fix_focus_and_exposure(
@@ -76,11 +79,12 @@ def _fix_focus_and_exposure(
         change(cv2.CAP_PROP_EXPOSURE, round(longest))
 
 
-def _read(capture: cv2.VideoCapture, name: str) -> Image:
+def _read(capture: cv2.VideoCapture, name: str, *, stamped: bool) -> Picture:
     with contextlib.suppress(cv2.error):
         got, image = capture.read()
         if got:
-            return cast(Image, image)
+            stamp_ms = capture.get(cv2.CAP_PROP_POS_MSEC) if stamped else 0  # 0 also when it is unknown.
+            return Picture(cast(Image, image), stamp_ms / 1000 if stamp_ms > 0 else None)
     raise DeviceError(f"Camera {name} stopped giving pictures.", "check its cable or its network.")
 
 

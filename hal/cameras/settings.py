@@ -1,12 +1,6 @@
 """What is asked of a camera."""
 
-from collections.abc import Generator
 from dataclasses import dataclass
-
-from hal.contracts.vision import Image
-
-Pictures = Generator[Image | bytes, None, None]
-"""Images, or JPEGs yet to be decoded. It blocks, and ends only by raising `DeviceError` or being closed."""
 
 SILENCE_LIMIT_S = 4.0
 

@@ -1,7 +1,9 @@
-"""A camera drained by a thread of its own, so that frames never queue and a hung read blocks nothing."""
+"""A camera drained by its own thread, so that old frames never pile up and a hung read blocks nothing."""
 
 import asyncio
 import contextlib
+import math
+import threading
 from collections.abc import Callable
 from functools import partial
 from typing import Self, cast
@@ -9,7 +11,8 @@ from typing import Self, cast
 import cv2
 import numpy as np
 
-from hal.cameras.settings import Pictures
+from hal.cameras.backlog import Backlog
+from hal.cameras.picture import Picture, Pictures
 from hal.contracts.vision import Frame, Image
 from hal.errors import DeviceError
 from hal.offload import DaemonThread, ThreadOffload, call_in_loop
@@ -21,20 +24,28 @@ class _Drain:
     """Belongs to one opening, so that a thread which wakes after it was given up does no harm."""
 
     def __init__(self, pictures: Callable[[], Pictures]) -> None:
-        self.newest: tuple[Image | bytes, float] | None = None
+        self._backlog: Backlog[Picture] = Backlog()
+        self._lock = threading.Lock()
         self._error: Exception | None = None
         self._wanted = True
         self._changed = asyncio.Event()
         self._loop = asyncio.get_running_loop()
+        self._taken_at = -math.inf
         self._thread = DaemonThread(partial(self._run, pictures), "camera")
 
-    async def wait(self) -> tuple[Image | bytes, float]:
-        while self.newest is None:
+    async def wait(self) -> None:
+        while not self._backlog:
             if self._error:
                 raise self._error
             self._changed.clear()
             await self._changed.wait()
-        return self.newest
+
+    async def take(self) -> tuple[Picture, float]:
+        work_s = self._loop.time() - self._taken_at
+        await self.wait()
+        self._taken_at = self._loop.time()
+        with self._lock:
+            return self._backlog.take(self._taken_at, work_s)
 
     async def close(self) -> None:
         self._wanted = False
@@ -43,10 +54,16 @@ class _Drain:
     def _run(self, pictures: Callable[[], Pictures]) -> None:
         try:
             with contextlib.closing(pictures()) as source:
+                previous_stamp = None
                 for picture in source:
                     if not self._wanted:
                         return
-                    self.newest = picture, self._loop.time()
+                    stamp = picture.captured_at
+                    if stamp == previous_stamp:  # A clock that stands still tells nothing.
+                        picture = Picture(picture.content)
+                    previous_stamp = stamp
+                    with self._lock:
+                        self._backlog.add(picture, self._loop.time())
                     call_in_loop(self._loop, self._changed.set)
         except Exception as error:
             self._error = error
@@ -84,12 +101,12 @@ class ThreadedCamera:
 
     async def read(self) -> Frame:
         while True:
-            picture, received_at = await self._drain.wait()
-            self._drain.newest = None
+            picture, received_at = await self._drain.take()
+            content = picture.content
             # Decoding here, not in the drain, spends nothing on frames that a slow detector skips.
-            image = await self._offload(partial(_decode, picture)) if isinstance(picture, bytes) else picture
+            image = await self._offload(partial(_decode, content)) if isinstance(content, bytes) else content
             if image is not None:
-                return Frame(image, received_at)
+                return Frame(image, received_at, picture.captured_at)
 
 
 def _decode(jpeg: bytes) -> Image | None:

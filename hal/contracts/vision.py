@@ -64,6 +64,7 @@ class Camera(Protocol):
     async def read(self) -> Frame:
         """Wait for a frame not yet returned, and give the newest. Raises `DeviceError` once it is lost.
 
+        Frames that arrive together may all be given, in order, to a reader that keeps up with them.
         A camera can be entered again after it was left.
         """
 

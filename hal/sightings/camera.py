@@ -16,7 +16,7 @@ _FIRST_RETRY_S, _LONGEST_RETRY_S = 0.1, 2.0
 
 
 class CameraSightings:
-    """Only the newest frame is looked at. A camera that fails is reopened, for as long as it takes."""
+    """A camera that fails is reopened, for as long as it takes."""
 
     frame_size: tuple[int, int]
     """Width and height, known once entered."""
@@ -57,9 +57,16 @@ class CameraSightings:
             seen, repeated = await self._offload(partial(self._look, frame.image))
             if seen and np.isfinite([seen.x, seen.y, seen.width, seen.score, seen.heading_rad or 0]).all():
                 self.silence_cause = "The camera gives no new picture."
-                age_s = asyncio.get_running_loop().time() - frame.received_at
                 return Sighting(
-                    seen.x, seen.y, self.frame_size, seen.heading_rad, seen.score, seen.width, age_s, repeated
+                    seen.x,
+                    seen.y,
+                    self.frame_size,
+                    seen.heading_rad,
+                    seen.score,
+                    seen.width,
+                    age_s=asyncio.get_running_loop().time() - frame.received_at,
+                    repeated=repeated,
+                    captured_at=frame.captured_at,
                 )
             self.silence_cause = "The camera works, but the vehicle's tag is not in the picture."
 

@@ -9,6 +9,8 @@ LARGEST_MESSAGE_BYTES = 65536
 
 _LONGEST_SIDE_PX = 65536
 _OLDEST_MS = 60_000
+_LATEST_S = 1e11
+"""Unix time in seconds is within it. In milliseconds, a common mistake, it is not."""
 
 
 def encode_sighting(sighting: Sighting) -> bytes:
@@ -22,8 +24,9 @@ def encode_sighting(sighting: Sighting) -> bytes:
         "score": sighting.score,
         "size": sighting.size_px,
         "age_ms": 1000 * sighting.age_s,
+        "captured_at": sighting.captured_at,
     }
-    return json.dumps({key: round(value, 3) for key, value in fields.items() if value is not None}).encode()
+    return json.dumps({key: round(value, 4) for key, value in fields.items() if value is not None}).encode()
 
 
 def decode_sighting(message: bytes) -> Sighting:
@@ -58,4 +61,5 @@ def decode_sighting(message: bytes) -> Sighting:
         score=1.0 if score is None else score,
         size_px=number("size", 0, _LONGEST_SIDE_PX) or None,
         age_s=max(number("age_ms", -_OLDEST_MS, _OLDEST_MS) or 0.0, 0.0) / 1000,
+        captured_at=number("captured_at", -_LATEST_S, _LATEST_S),
     )

@@ -1,21 +1,22 @@
 """Sightings from a detection server, and the server's side too."""
 
 import asyncio
+import contextlib
 import re
 from collections import deque
 from dataclasses import replace
+from functools import partial
 from typing import NoReturn, Self
 
 import zmq
-import zmq.asyncio
 
 from hal.contracts.vision import Sighting, SightingSource
 from hal.errors import DeviceError, InputError
+from hal.offload import DaemonThread, call_in_loop
 from hal.sightings.messages import LARGEST_MESSAGE_BYTES, decode_sighting, encode_sighting
 
 _LONGEST_BURST = 64
 """Of more unread messages than this, the oldest are dropped."""
-_MOST_TAKEN_AT_ONCE = 1000
 _HANG_UP_BYTES = 16 << 20
 _FROZEN_AFTER_S = 5.0
 _RECONNECT_AFTER_S = 2.0
@@ -23,26 +24,36 @@ _RECONNECT_AFTER_S = 2.0
 
 
 class ZeroMqSightings:
-    """Entering does not wait for the server, which may start later."""
+    """Entering does not wait for the server, which may start later.
+
+    A thread receives. It notes when each message arrives however busy the event loop is, and unlike
+    `zmq.asyncio` it works on Windows' Proactor loop.
+    """
 
     def __init__(self, url: str) -> None:
-        self.silence_cause = f"No message has come from {url}."
         self._url = _checked(url, lowest_port=1)
+        self.silence_cause = f"No message has come from {self._url}."
         self._unread: deque[tuple[bytes, float]] = deque(maxlen=_LONGEST_BURST)
         self._previous: Sighting | None = None
         self._must_reopen = False
 
     async def __aenter__(self) -> Self:
-        self._context = zmq.asyncio.Context()
+        self._loop = asyncio.get_running_loop()
+        self._arrived = asyncio.Event()
+        self._failure: zmq.ZMQError | None = None
+        self._unread.clear()
+        self._context = zmq.Context()
         try:
-            self._subscribe()
+            socket = self._subscribe()
         except zmq.ZMQError as error:
-            self._context.destroy(linger=0)
+            self._context.term()
             raise InputError(f"{self._url} is not an address: {error.strerror}.") from error
+        self._thread = DaemonThread(partial(self._receive, socket), "sightings")
         return self
 
     async def __aexit__(self, *exc_info: object) -> None:
-        self._context.destroy(linger=0)
+        self._context.term()  # It interrupts the thread, which closes its socket at once.
+        await self._thread.wait_briefly()
 
     def reopen(self) -> None:
         self.silence_cause = f"{self._url} keeps sending the same position."
@@ -50,43 +61,53 @@ class ZeroMqSightings:
 
     async def next_sighting(self) -> Sighting:
         while True:
-            await self._receive()
-            message, received_at = self._unread.popleft()
+            message, received_at = await self._next_message()
             try:
                 sighting = decode_sighting(message)
             except ValueError as error:
                 self.silence_cause = f"The last message from {self._url} was dropped: {error}."
                 continue
             self.silence_cause = f"{self._url} has stopped sending: it is down, or does not see the vehicle."
-            previous, self._previous = self._previous, replace(sighting, age_s=0.0)
-            waited_s = asyncio.get_running_loop().time() - received_at
+            previous, self._previous = self._previous, replace(sighting, age_s=0.0, captured_at=None)
+            waited_s = self._loop.time() - received_at
             return replace(sighting, age_s=sighting.age_s + waited_s, repeated=previous == self._previous)
 
-    async def _receive(self) -> None:
+    async def _next_message(self) -> tuple[bytes, float]:
         await asyncio.sleep(0)  # A flood must not starve the other tasks.
+        self._arrived.clear()
         while not self._unread:
-            if self._must_reopen:
-                self._socket.close(linger=0)
-                self._subscribe()
-            self._must_reopen = not await self._socket.poll(round(1000 * _RECONNECT_AFTER_S))
-            await self._take_waiting()
-        await self._take_waiting()
+            if self._failure:
+                raise DeviceError(f"Sightings from {self._url} failed: {self._failure.strerror}.")
+            await self._arrived.wait()
+            self._arrived.clear()
+        return self._unread.popleft()
 
-    async def _take_waiting(self) -> None:
-        now = asyncio.get_running_loop().time()
-        for _ in range(_MOST_TAKEN_AT_ONCE):
-            if not int(self._socket.get(zmq.EVENTS)) & zmq.POLLIN:
-                return
-            *_topic, message = await self._socket.recv_multipart()
-            self._unread.append((message[: LARGEST_MESSAGE_BYTES + 1], now))
+    def _receive(self, socket: zmq.Socket[bytes]) -> None:
+        try:
+            while True:
+                with socket:
+                    while socket.poll(round(1000 * _RECONNECT_AFTER_S)) and not self._must_reopen:
+                        *_topic, message = socket.recv_multipart()
+                        self._unread.append((message[: LARGEST_MESSAGE_BYTES + 1], self._loop.time()))
+                        if not self._arrived.is_set():
+                            call_in_loop(self._loop, self._arrived.set)
+                self._must_reopen = False
+                socket = self._subscribe()
+        except zmq.ZMQError as error:
+            self._failure = error
+            call_in_loop(self._loop, self._arrived.set)
 
-    def _subscribe(self) -> None:
-        self._socket = self._context.socket(zmq.SUB)
-        self._socket.set(zmq.MAXMSGSIZE, _HANG_UP_BYTES)
-        self._socket.set(zmq.RCVHWM, _LONGEST_BURST)
-        self._socket.set(zmq.IPV6, "[" in self._url)
-        self._socket.subscribe(b"")
-        self._socket.connect(self._url)
+    def _subscribe(self) -> zmq.Socket[bytes]:
+        with contextlib.ExitStack() as stack:
+            socket: zmq.Socket[bytes] = stack.enter_context(self._context.socket(zmq.SUB))
+            socket.set(zmq.LINGER, 0)
+            socket.set(zmq.MAXMSGSIZE, _HANG_UP_BYTES)
+            socket.set(zmq.RCVHWM, _LONGEST_BURST)
+            socket.set(zmq.IPV6, "[" in self._url)
+            socket.subscribe(b"")
+            socket.connect(self._url)
+            stack.pop_all()
+        return socket
 
 
 class SightingPublisher:

@@ -9,7 +9,7 @@ import cv2
 from hal.contracts.vision import Image
 
 _RESPONSE = b"HTTP/1.0 200 OK\r\nContent-Type: multipart/x-mixed-replace; boundary=frame\r\n\r\n"
-_PART = b"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n%s\r\n"
+_PART = b"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: %d\r\n%s\r\n%s\r\n"
 _QUALITY = 85
 
 
@@ -33,11 +33,12 @@ class MjpegServer:
             viewer.transport.abort()
         await asyncio.gather(*(viewer.wait_closed() for viewer in self._viewers), return_exceptions=True)
 
-    def show(self, image: Image) -> None:
+    def show(self, image: Image, captured_at: float | None = None) -> None:
         jpeg = cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, _QUALITY])[1].tobytes()
+        stamp = b"" if captured_at is None else b"X-Timestamp: %.6f\r\n" % captured_at
         for viewer in self._viewers:
             if not viewer.is_closing() and not viewer.transport.get_write_buffer_size():
-                viewer.write(_PART % (len(jpeg), jpeg))
+                viewer.write(_PART % (len(jpeg), stamp, jpeg))
 
     async def _welcome(self, reader: asyncio.StreamReader, viewer: asyncio.StreamWriter) -> None:
         with contextlib.closing(viewer), contextlib.suppress(OSError, EOFError, asyncio.LimitOverrunError):

@@ -52,4 +52,5 @@ async def _film(world: World, tag_id: int, stream: MjpegServer) -> NoReturn:
     async with world.camera(tag_id) as camera:
         while True:
             await stream.watched.wait()
-            stream.show((await camera.read()).image)
+            frame = await camera.read()
+            stream.show(frame.image, frame.captured_at)

@@ -14,6 +14,8 @@ import numpy as np
 import pytest
 
 from hal.cameras.open import list_usb_cameras, open_camera
+from hal.cameras.opencv import usb_pictures
+from hal.cameras.picture import Picture
 from hal.cameras.redact import redact
 from hal.cameras.settings import CameraSettings
 from hal.cameras.threaded import ThreadedCamera
@@ -99,7 +101,34 @@ async def test_other_video_over_http_is_left_to_opencv(tmp_path):
     writer.release()
     response = b"HTTP/1.0 200 OK\r\nContent-Type: video/avi\r\n\r\n" + (tmp_path / "a.avi").read_bytes()
     async with web_server(lambda request: response) as host, open_camera(f"http://{host}/a.avi") as camera:
-        assert (await camera.read()).image.shape == GREY.shape
+        frame = await camera.read()
+    assert frame.image.shape == GREY.shape and frame.captured_at is None
+
+
+async def test_a_burst_reaches_a_quick_detector_whole_and_with_its_stamps():
+    async def show():
+        for burst in itertools.count():
+            for number in range(5 * burst, 5 * burst + 5):
+                server.show(np.full_like(GREY, 255), 100 + number / 8)
+            await asyncio.sleep(0.4)
+
+    async with MjpegServer() as server:
+        task = asyncio.create_task(show())
+        async with CameraSightings(open_camera(server.url), FakeDetector(), ModelledOffload(0)) as source:
+            stamps = [(await source.next_sighting()).captured_at for _ in range(16)]
+        task.cancel()
+    steps = np.diff(stamps)
+    assert all(steps > 0) and np.median(steps) == 1 / 8
+
+
+async def test_a_clock_that_stands_still_gives_no_stamps():
+    def pictures():
+        while True:
+            yield Picture(GREY, 5.0)
+            time.sleep(0.002)
+
+    async with ThreadedCamera("stuck", pictures) as camera:
+        assert [(await camera.read()).captured_at for _ in range(3)][1:] == [None, None]
 
 
 async def test_a_web_page_is_told_from_a_stream():
@@ -152,10 +181,10 @@ async def test_a_read_that_never_returns_blocks_neither_leaving_nor_reopening():
     released = threading.Event()
 
     def pictures():
-        yield GREY
+        yield Picture(GREY)
         assert threading.current_thread().daemon
         released.wait()
-        yield GREY
+        yield Picture(GREY)
 
     camera = ThreadedCamera("hung", pictures)
     for _ in range(2):
@@ -171,9 +200,11 @@ class Webcam:
             cv2.CAP_PROP_AUTO_EXPOSURE: 3,
             cv2.CAP_PROP_EXPOSURE: exposure,
         }
-        self.get = self.controls.get
         self.released = threading.Event()
         self.release = self.released.set
+
+    def get(self, control):
+        return self.controls.get(control, 0)
 
     def isOpened(self):
         return True
@@ -198,6 +229,15 @@ async def test_focus_is_locked_and_exposure_capped_and_both_are_given_back(monke
         assert list(webcam.controls.values()) == fixed
     webcam.released.wait()
     assert list(webcam.controls.values()) == [1, 3, exposure]
+
+
+@pytest.mark.parametrize(("platform", "stamp"), [("linux", 81.2345), ("win32", None)])
+def test_v4l2_gives_the_drivers_time(monkeypatch, platform, stamp):
+    webcam = Webcam(80)
+    webcam.controls[cv2.CAP_PROP_POS_MSEC] = 81234.5
+    monkeypatch.setattr(cv2, "VideoCapture", lambda *args: webcam)
+    monkeypatch.setattr(sys, "platform", platform)
+    assert next(usb_pictures(0, CameraSettings())).captured_at == stamp
 
 
 def test_only_nodes_that_give_pictures_are_listed(tmp_path):

@@ -29,6 +29,7 @@ MALFORMED = [
     b'{"x": 1, "y": 1, "width": 0}',
     b'{"x": 1, "y": 1, "heading": Infinity}',
     b'{"x": 1, "y": 1, "age_ms": 1e12}',
+    b'{"x": 1, "y": 1, "captured_at": "noon"}',
     b'{"x": 1, "y": 1}' + b" " * 2_000_000,
 ]
 
@@ -37,7 +38,7 @@ def test_a_message_needs_only_x_and_y_and_may_have_more():
     assert decode_sighting(b'\xef\xbb\xbf{"x": 70, "y": 399.6, "heading": null, "id": []}') == Sighting(
         70, 399.6
     )
-    full = Sighting(900.5, 2.25, (1280, 720), -math.pi / 2, 0.5, 38.0, 0.125)
+    full = Sighting(900.5, 2.25, (1280, 720), -math.pi / 2, 0.5, 38.0, 0.125, captured_at=1799081220.0625)
     assert json.loads(encode_sighting(full))["heading"] == -90
     assert astuple(decode_sighting(encode_sighting(full))) == astuple(full)
 
@@ -73,9 +74,32 @@ async def test_malformed_messages_are_dropped_and_the_rest_come_in_order(served)
 async def test_a_repeated_position_is_flagged_whatever_its_age(served):
     server, source = served
     for x, age_ms in (5, 10), (5, 200), (6, 10):
-        await send_x(server, x, age_ms=age_ms)
+        await send_x(server, x, age_ms=age_ms, captured_at=x + age_ms)
     seen = [await source.next_sighting() for _ in range(3)]
     assert [each.repeated for each in seen] == [False, True, False] and seen[1].age_s >= 0.2
+
+
+async def test_a_burst_comes_whole_with_its_stamps(served):
+    server, source = served
+    for number in range(30):
+        await send_x(server, number, captured_at=number / 16 - 1)
+    assert [(await source.next_sighting()).captured_at for _ in range(30)] == [n / 16 - 1 for n in range(30)]
+
+
+def test_it_works_on_a_loop_that_cannot_watch_sockets_as_on_windows():
+    class Proactor(asyncio.SelectorEventLoop):
+        add_reader = asyncio.AbstractEventLoop.add_reader
+
+    async def receive():
+        with SightingPublisher("tcp://localhost:0") as publisher:
+            task = asyncio.create_task(publisher.relay(World().sightings()))
+            async with ZeroMqSightings(publisher.url) as source:
+                seen = await source.next_sighting()
+            task.cancel()
+            return seen
+
+    with asyncio.Runner(loop_factory=Proactor) as runner:
+        assert runner.run(receive()).x == pytest.approx(70, abs=5)
 
 
 async def test_a_slow_reader_skips_a_backlog(served):

@@ -1,11 +1,11 @@
 """The simulated vehicle's physics."""
 
-import bisect
 import math
 import random
 
 from hal.contracts.vehicle import FORWARD_S, TURN_S, StepKind
 from sims.chassis import Chassis, bounded_gauss
+from sims.history import PoseHistory
 from sims.pose import Pose
 
 _TICK_S = 0.025
@@ -23,14 +23,12 @@ class Body:
         """Scales every later move: less for a sagging battery, 0 when stuck."""
         self._rng = random.Random(f"body {seed}")
         self._slip_rng = random.Random(f"slip {seed}")
-        self._memory_s = memory_s
         self._speed = self._spin = 0.0
         self._wanted = (0.0, 0.0)
         self._next: tuple[float, tuple[float, float]] | None = None
         self._slips = (0.0, 0.0)
         self._set_pose(start)
-        self._times = [-math.inf]
-        self._poses = [self._tag_pose()]
+        self._history = PoseHistory(self._tag_pose(), memory_s)
 
     @property
     def powered(self) -> bool:
@@ -75,29 +73,19 @@ class Body:
 
     def pose_at(self, time: float) -> Pose:
         self._advance(time)
-        index = max(bisect.bisect_right(self._times, time), 1)
-        before = self._poses[index - 1]
-        if index == len(self._times) or before == self._poses[index]:
-            return before
-        after = self._poses[index]
-        share = (time - self._times[index - 1]) / (self._times[index] - self._times[index - 1])
-        return Pose(
-            before.x + share * (after.x - before.x),
-            before.y + share * (after.y - before.y),
-            before.heading_rad + share * (after.heading_rad - before.heading_rad),
-        )
+        return self._history.at(time)
 
     def track(self, until: float) -> list[tuple[float, Pose]]:
         """The remembered path, as finely as it was computed."""
         self._advance(until)
-        return list(zip(self._times[1:], self._poses[1:], strict=True))
+        return self._history.all()
 
     def _want(self, velocity: tuple[float, float], now: float) -> None:
         self._advance(now)
         self._wanted, self._next = velocity, None
 
     def _advance(self, until: float) -> None:
-        while (time := self._times[-1]) < until:
+        while (time := self._history.latest) < until:
             if self._next and self._next[0] <= time:
                 self._wanted, self._next = self._next[1], None
             if not (self.powered or self._next) and abs(self._speed) + abs(self._spin) < _STILL:
@@ -142,12 +130,7 @@ class Body:
         self._x, self._y = pose.x - offset_x, pose.y - offset_y
 
     def _remember(self, time: float) -> None:
-        self._times.append(time)
-        self._poses.append(self._tag_pose())
-        if time - self._times[1] > 2 * self._memory_s:
-            oldest_kept = bisect.bisect_left(self._times, time - self._memory_s) - 1
-            del self._times[1:oldest_kept], self._poses[1:oldest_kept]
-            self._poses[0] = self._poses[1]
+        self._history.append(time, self._tag_pose())
 
     def _tag_pose(self) -> Pose:
         offset_x, offset_y = self._tag_offset()

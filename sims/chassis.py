@@ -42,6 +42,10 @@ class Chassis:
     wheels: Wheels | None = None
     """Makes it a timed vehicle."""
 
+    @property
+    def timed(self) -> bool:
+        return self.wheels is not None
+
 
 PRESETS = {
     "thesis": Chassis(),
@@ -58,10 +62,11 @@ def bounded_gauss(rng: random.Random) -> float:
     return value
 
 
-def random_step_chassis(rng: random.Random) -> Chassis:
+def random_step_chassis(rng: random.Random, step_px: float | None = None) -> Chassis:
     """Any step vehicle that the product claims to drive, as noisy for its size as the thesis's."""
     thesis = Chassis()
-    step_px, turn_deg, lag_s = rng.uniform(25, 100), rng.uniform(15, 60), rng.uniform(0, 0.08)
+    drawn_px, turn_deg, lag_s = rng.uniform(25, 100), rng.uniform(15, 60), rng.uniform(0, 0.08)
+    step_px = step_px or drawn_px
     return Chassis(
         step_px=step_px,
         step_sd_px=thesis.step_sd_px * step_px / thesis.step_px,

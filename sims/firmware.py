@@ -3,10 +3,11 @@
 import asyncio
 import re
 from collections.abc import Callable
+from dataclasses import dataclass
 
 from hal.contracts.vehicle import LONGEST_DRIVE_MS, Drive, Move, Step
 from hal.vehicle.dialects import SEQ_MODULUS
-from sims.motors import Motors
+from sims.motors import Motors, Steering
 
 LONGEST_LINE = 20
 BANNER = b"rc_async simulated vehicle\r\n"
@@ -15,16 +16,27 @@ _INTEGER = re.compile(rb"-?\d+")
 _STEPS = {b"F": Step("F"), b"L": Step("L"), b"R": Step("R")}
 
 
-class SimulatedFirmware:
-    """Give bytes to `receive`, inside a running event loop. Its answers go to `transmit`."""
+@dataclass(frozen=True)
+class _Steer:
+    throttle: int
+    steer: int
+    duration_s: float
 
-    def __init__(self, motors: Motors, *, timed: bool) -> None:
+
+class SimulatedFirmware:
+    """Give bytes to `receive`, inside a running event loop. Its answers go to `transmit`.
+
+    With `steering` it is a car, whose only move is `D`.
+    """
+
+    def __init__(self, motors: Motors, *, timed: bool, steering: Steering | None = None) -> None:
         self.transmit: Callable[[bytes], None] = lambda answer: None
         self.moves_started = 0
-        """`M SEQ 0 0 0` is a question, and does not count."""
+        """`M SEQ 0 0 0` and `D SEQ 0 0 0` are questions, and do not count."""
         self.accepts_moves = False
         self._motors = motors
         self._timed = timed
+        self._steering = steering
         self._unread = b""
         self._last_seq: int | None = None
         self._ending: asyncio.TimerHandle | None = None
@@ -65,26 +77,33 @@ class SimulatedFirmware:
         elif not self.moving:
             self._answer(b"OK", seq)
 
-    def _parse_move(self, verb: bytes, arguments: list[bytes]) -> Move | None:
+    def _parse_move(self, verb: bytes, arguments: list[bytes]) -> Move | _Steer | None:
         if not arguments:
-            return _STEPS.get(verb)
-        if verb != b"M" or not self._timed or len(arguments) != 3:
+            return None if self._steering else _STEPS.get(verb)
+        if verb != (b"D" if self._steering else b"M") or not self._timed or len(arguments) != 3:
             return None
         if not all(map(_INTEGER.fullmatch, arguments)):
             return None
-        left, right, duration_ms = map(int, arguments)
-        in_range = max(abs(left), abs(right)) <= 100 and 0 <= duration_ms <= LONGEST_DRIVE_MS
-        return Drive(left, right, duration_ms) if in_range else None
+        first, second, duration_ms = map(int, arguments)
+        if max(abs(first), abs(second)) > 100 or not 0 <= duration_ms <= LONGEST_DRIVE_MS:
+            return None
+        return (
+            _Steer(first, second, duration_ms / 1000) if self._steering else Drive(first, second, duration_ms)
+        )
 
-    def _start(self, move: Move, seq: int) -> None:
+    def _start(self, move: Move | _Steer, seq: int) -> None:
         loop = asyncio.get_running_loop()
         now = loop.time()
         if self._ending:
             self._ending.cancel()
         self._last_seq = seq
-        self.moves_started += move != Drive(0, 0, 0)
+        self.moves_started += move not in (Drive(0, 0, 0), _Steer(0, 0, 0))
         if isinstance(move, Step):
             self._motors.step(move.kind, now)
+        elif isinstance(move, _Steer):
+            assert self._steering
+            self._steering.steer(move.throttle, move.steer, now)
+            self._answer(b"GO", seq)
         else:
             self._motors.drive(move.left, move.right, now)
             self._answer(b"GO", seq)

@@ -13,3 +13,10 @@ class Motors(Protocol):
     def drive(self, left_percent: int, right_percent: int, now: float) -> None: ...
 
     def halt(self, now: float) -> None: ...
+
+
+class Steering(Protocol):
+    """What a car has as well as its motors."""
+
+    def steer(self, throttle_percent: int, steer_percent: int, now: float) -> None:
+        """Steering is from -100 (left) to 100 % of the front wheels' lock."""

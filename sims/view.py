@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +22,13 @@ class View:
     size: tuple[int, int] = (640, 480)
     tilt_deg: float = 0.0
     mirrored: bool = False
+    scale: float = 1.0
+    """Pixels of the picture for each unit of the floor."""
+
+    @classmethod
+    def of_width(cls, width: int, tilt_deg: float = 0.0, mirrored: bool = False) -> Self:
+        """The thesis's field, in a picture of another size."""
+        return cls((width, round(width * 3 / 4)), tilt_deg, mirrored, width / 640)
 
     @cached_property
     def floor_to_image(self) -> NDArray[np.float64]:
@@ -36,11 +44,14 @@ class View:
                 [0, -math.sin(tilt), distance],
             ]
         )
-        return np.asarray(np.linalg.inv(centred) @ projected @ centred / distance)
+        scale, shift = self.scale, (self.scale - 1) / 2
+        scaled = np.array([[scale, 0, shift], [0, scale, shift], [0, 0, 1]])
+        return np.asarray(np.linalg.inv(centred) @ projected @ centred @ scaled / distance)
 
     def show(self, pose: Pose) -> Pose:
         if not (self.tilt_deg or self.mirrored):
-            return pose
+            shift = (self.scale - 1) / 2
+            return Pose(pose.x * self.scale + shift, pose.y * self.scale + shift, pose.heading_rad)
         ahead = (pose.x + math.cos(pose.heading_rad), pose.y + math.sin(pose.heading_rad), 1)
         points = np.array([(pose.x, pose.y, 1), ahead]) @ self.floor_to_image.T
         (x, y), (ahead_x, ahead_y) = (points[:, :2] / points[:, 2:]).tolist()

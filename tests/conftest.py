@@ -1,6 +1,13 @@
+import os
+import sys
+from ctypes.util import find_library
 from pathlib import Path
 
 import pytest
+
+# MuJoCo picks its OpenGL as it is imported, and a test of wheel physics may do so before one of 3-D scenes.
+if sys.platform == "linux" and find_library("OSMesa"):
+    os.environ.setdefault("MUJOCO_GL", "osmesa")
 
 
 def pytest_addoption(parser):

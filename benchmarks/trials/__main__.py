@@ -10,6 +10,7 @@ from rich.progress import track
 
 from benchmarks.trials.faults import run_faults
 from benchmarks.trials.random_missions import random_mission
+from benchmarks.trials.route_table import routes
 from benchmarks.trials.soak import soak
 from rc_async.assembly.run import make_policy
 from rc_async.config.run import Config
@@ -19,6 +20,7 @@ _Result = TypeVar("_Result")
 _policy = cache(lambda: make_policy(Config()))
 app = App(name="python -m benchmarks.trials")
 app.command(soak)
+app.command(routes)
 
 
 class _Mission(NamedTuple):
@@ -73,7 +75,7 @@ def missions(
 
 def _suffer(seed: int) -> list[str]:
     run = run_faults(seed, _policy())
-    kind = "timed" if run.mission.world.chassis.wheels else "step"
+    kind = "timed" if run.mission.world.chassis.timed else "step"
     findings = {
         f"{kind} vehicles": True,
         "reached the target, or were interrupted by a signal": not run.outcome.failure,

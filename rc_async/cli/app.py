@@ -32,7 +32,8 @@ COMMANDS = {
 
 EXTRA_BY_MODULE = {
     **dict.fromkeys(["gymnasium", "onnx", "pycocotools", "torch"], "train"),
-    **dict.fromkeys(["mujoco", "stable_baselines3"], "viewpoint"),
+    "mujoco": "physics",
+    "stable_baselines3": "viewpoint",
 }
 
 

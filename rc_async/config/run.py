@@ -40,12 +40,26 @@ class SimConfig(Section):
     heading_deg: float = 0.0
     delay_ms: float = Field(default=260.0, ge=0, le=10_000)
     lost_fraction: float = Field(default=0.02, ge=0, le=1)
+    timing: Literal["steady", "bursts", "steps", "wander", "stalls"] = "steady"
+    drops_frames: bool = False
+    stamped: bool = False
+    noise_px: float | None = Field(default=None, ge=0, le=100)
+    """Only without `render`, as is the next. By default, the thesis's."""
+    noise_correlation: float = Field(default=0.0, ge=0, lt=1)
+    width: int = Field(default=640, ge=160, le=3840, multiple_of=4)
+    """Of the picture. The scene stays the same."""
     tilt_deg: float = Field(default=0.0, ge=0, le=60)
     mirrored: bool = False
     render: bool = True
     """Draw frames and run the detector on them, or simulate the sightings directly."""
     ncs2: bool = False
     """Run the detector on a simulated Neural Compute Stick 2."""
+
+    @model_validator(mode="after")
+    def _noise_has_effect(self) -> Self:
+        if self.render and (self.noise_px is not None or self.noise_correlation):
+            raise ValueError("noise_px and noise_correlation need render = false")
+        return self
 
 
 class Config(DevicesConfig):

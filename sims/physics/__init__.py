@@ -1,0 +1,1 @@
+"""Vehicles with wheel physics, in MuJoCo. Only `body` needs the `physics` extra."""

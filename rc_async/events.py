@@ -71,6 +71,8 @@ class Arrived:
     at: float
     target: Point
     position: Point
+    tolerance_px: float = 30.0
+    """How near counts as reached. The thesis's agents need only pass so near, and may rest further off."""
 
 
 @dataclass(frozen=True, slots=True)

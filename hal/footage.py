@@ -1,6 +1,9 @@
 """Reading videos and folders of images, one frame at a time."""
 
-from collections.abc import Iterator
+import io
+import logging
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,7 +14,15 @@ from hal.contracts.vision import Image
 from hal.errors import InputError
 from hal.video_container import is_cut_short
 
-IMAGE_SUFFIXES = frozenset({".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"})
+IMAGE_SUFFIXES = frozenset(
+    {".avif", ".bmp", ".heic", ".heif", ".hif", ".jfif", ".jp2", ".jpe", ".jpeg", ".jpg", ".mpo"}
+    | {".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"}
+)
+_COMPANION_SUFFIXES = frozenset(
+    {".aae", ".cache", ".cfg", ".csv", ".data", ".db", ".ini", ".json", ".labels", ".md", ".names"}
+    | {".toml", ".txt", ".xml", ".xmp", ".yaml", ".yml"}
+)
+"""Labels, notes and settings: what lies beside photos, and is surely not one."""
 
 
 @dataclass(frozen=True)
@@ -22,6 +33,8 @@ class Footage:
     fps: float | None
     continuous: bool
     """A video, as opposed to unrelated images."""
+    files: Sequence[Path] = ()
+    """Of the images, one for each frame."""
 
 
 def open_footage(path: Path) -> Footage:
@@ -33,7 +46,7 @@ def open_footage(path: Path) -> Footage:
     files = list_images(path) if path.is_dir() else [path]
     if not files:
         raise InputError(f"{path}: no images in this folder ({' '.join(sorted(IMAGE_SUFFIXES))})")
-    return Footage(map(read_image, files), len(files), None, continuous=False)
+    return Footage(map(read_image, files), len(files), None, continuous=False, files=files)
 
 
 def is_image(path: Path) -> bool:
@@ -42,20 +55,66 @@ def is_image(path: Path) -> bool:
 
 
 def list_images(folder: Path) -> list[Path]:
-    return sorted(filter(is_image, folder.iterdir()), key=lambda path: path.name)
+    return select_images(folder.iterdir())
+
+
+def select_images(paths: Iterable[Path]) -> list[Path]:
+    """In name order, with a warning about whatever else beside them could be a photo, or hold some."""
+    ordered = sorted(paths, key=_natural_order)
+    images = dict.fromkeys(filter(is_image, ordered))
+    folders = {image.parent for image in images}
+    others = (path for path in ordered if path not in images and path.parent in folders)
+    if skipped := [str(path) for path in others if not _is_companion(path)]:
+        names = ", ".join(skipped[:5]) + f" and {len(skipped) - 5} more" * (len(skipped) > 5)
+        logging.getLogger(__name__).warning("Warning: left out, as not an image of a known format: %s", names)
+    return list(images)
+
+
+def _is_companion(path: Path) -> bool:
+    return path.name.startswith((".", "LICENSE", "README")) or path.suffix.lower() in _COMPANION_SUFFIXES
+
+
+def _natural_order(path: Path) -> tuple[str, Path]:
+    """frame2 comes before frame10, and the time 7.25 before 7.5."""
+    return re.sub(r"(\d+)(\.\d+)?", lambda number: number[1].zfill(30) + (number[2] or ""), str(path)), path
 
 
 def read_image(path: Path) -> Image:
-    """Turned as its EXIF data says."""
+    """Turned as its EXIF data says. Its content decides the format, since a suffix is often wrong."""
     try:
-        # `cv2.imread` cannot open a path with accents on Windows.
-        data = np.fromfile(path, np.uint8)
-        image = cv2.imdecode(data, cv2.IMREAD_COLOR) if data.size else None
+        data = path.read_bytes()  # `cv2.imread` cannot open a path with accents on Windows.
+        if data[4:8] == b"ftyp":
+            return _decode_heif(path, data)
+        image = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR) if data else None
     except (OSError, cv2.error) as error:
         raise InputError(f"{path}: cannot be read: {error}") from error
     if image is None:
         raise InputError(f"{path}: not an image, or a corrupt one")
     return np.asarray(image, np.uint8)
+
+
+def _decode_heif(path: Path, data: bytes) -> Image:
+    """HEIC and AVIF. OpenCV reads no HEIC, and AVIF only on some systems and without its rotation."""
+    import PIL.Image
+    import PIL.ImageOps
+    import pillow_heif
+
+    pillow_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
+    try:
+        with PIL.Image.open(io.BytesIO(data), formats=["AVIF", "HEIF"]) as photo:
+            upright = PIL.ImageOps.exif_transpose(photo)
+    except (
+        OSError,
+        ValueError,
+        EOFError,
+        SyntaxError,
+        RuntimeError,
+        PIL.Image.DecompressionBombError,
+    ) as error:
+        raise InputError(f"{path}: not an image, or a corrupt one") from error
+    if upright.mode == "I;16":  # Pillow would clip deep grey levels, not scale them.
+        upright = PIL.Image.fromarray((np.asarray(upright) >> 8).astype(np.uint8))
+    return np.asarray(cv2.cvtColor(np.asarray(upright.convert("RGB")), cv2.COLOR_RGB2BGR), np.uint8)
 
 
 def open_video(path: Path) -> Footage:

@@ -1,12 +1,13 @@
 """The `track` command."""
 
 import sys
+from csv import writer
 from pathlib import Path
 
 from hal.errors import InputError
 from rc_async.config.choices import DetectorName, RuntimeName
 
-HEADER = "frame,x,y,score\n"
+HEADER = "frame,x,y,score"
 
 
 def track(
@@ -26,7 +27,7 @@ def track(
     Parameters
     ----------
     footage
-        A video, or a folder of unrelated images, which are taken in name order.
+        A video, or a folder of unrelated images, which are taken in name order. Their rows end with the name.
     csv
         The file to write. It replaces an earlier result of this command, and no other file.
     model
@@ -58,17 +59,25 @@ def track(
         source.frames, "Tracking", source.count, console=Console(stderr=True), transient=True
     )
     count = seen = 0
-    with replacing(csv) as unfinished, unfinished.open("w", encoding="utf-8", newline="") as rows:
-        rows.write(HEADER)
+    with (
+        replacing(csv) as unfinished,
+        unfinished.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file,
+    ):
+        rows = writer(file, lineterminator="\n")
+        rows.writerow(HEADER.split(",") + ["file"] * bool(source.files))
         for image in frames:
             if not source.continuous:
                 finder.forget()
             found = finder.detect(image)
-            rows.write(
-                f"{count},{found.x:.3f},{found.y:.3f},{found.score:.4f}\n" if found else f"{count},,,0\n"
-            )
+            place = [f"{found.x:.3f}", f"{found.y:.3f}", f"{found.score:.4f}"] if found else ["", "", "0"]
+            rows.writerow([count, *place, *map(_as_text, source.files[count : count + 1])])
             count, seen = count + 1, seen + (found is not None)
     print(f"Seen in {seen} of {count} frames. Wrote {csv}")
+
+
+def _as_text(file: Path) -> str:
+    """A spreadsheet would run `=1+1.png`. With ./ in front it is text, and still names the file."""
+    return file.name if file.name[0].isalnum() or file.name[0] == "_" else f"./{file.name}"
 
 
 def _check_replaceable(csv: Path) -> None:
@@ -76,7 +85,7 @@ def _check_replaceable(csv: Path) -> None:
         return
     if csv.is_file():
         with csv.open(encoding="utf-8-sig", errors="replace") as rows:
-            if rows.readline(len(HEADER)) in ("", HEADER):
+            if rows.readline(100) in ("", f"{HEADER}\n", f"{HEADER},file\n"):
                 print(f"Replacing the earlier {csv}", file=sys.stderr)
                 return
     raise InputError(f"{csv}: it exists, and is not a result of `track`. Remove it, or choose another name.")

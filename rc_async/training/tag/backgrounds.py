@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from hal.errors import InputError
-from hal.footage import is_image, read_image
+from hal.footage import read_image, select_images
 from sims.scenes.markers import Grey
 
 _MOST_PHOTOS = 1000
@@ -19,7 +19,7 @@ def load_backgrounds(folders: Iterable[Path]) -> list[Grey]:
     """Of very many photos, an even sample."""
     files: list[Path] = []
     for folder in folders:
-        found = sorted(filter(is_image, folder.rglob("*")))
+        found = select_images(path for path in folder.rglob("*") if path.is_file())
         if not found:
             raise InputError(f"{folder}: no folder with photos in it")
         files += found

@@ -28,10 +28,10 @@ def jpeg(pose):
 
 def track(source, out, *options):
     assert run(["track", str(source), "--csv", str(out), *options]) == 0
-    header, *rows = csv.reader(out.read_text().splitlines())
-    assert header == ["frame", "x", "y", "score"]
+    header, *rows = csv.reader(out.read_text("utf-8").splitlines())
+    assert header == ["frame", "x", "y", "score"] + ["file"] * source.is_dir()
     assert [int(row[0]) for row in rows] == list(range(len(rows)))
-    return [(round(float(x)), round(float(y))) if x or y else None for _, x, y, _ in rows]
+    return [(round(float(x)), round(float(y))) if x or y else None for _, x, y, *_ in rows]
 
 
 def refusal(capsys, source, out, *options):
@@ -113,3 +113,13 @@ def test_a_video_that_declares_more_than_it_shows_is_not_corrupt(tmp_path):
     struct.pack_into(">I", data, data.rindex(b"elst") + 12, 1000)  # An edit list that keeps one second.
     video.write_bytes(data)
     assert track(video, tmp_path / "out.csv") == [(60 + step, 80) for step in range(15)]
+
+
+def test_numbered_photos_come_in_order_and_each_row_names_its_file_as_text(tmp_path):
+    names = ["-1.jpg", "7.25.jpg", "7.5.jpg", "=1+1.jpg", 'a, "é".jpg', "frame2.jpg", "frame10.jpg"]
+    for index, name in enumerate(names):
+        (tmp_path / name).write_bytes(jpeg(Pose(60 + 10 * index, 80, 0)))
+    for _ in ("written", "replaced"):
+        assert track(tmp_path, tmp_path / "out.csv") == [(x, 80) for x in range(60, 130, 10)]
+    written = [row["file"] for row in csv.DictReader((tmp_path / "out.csv").read_text("utf-8").splitlines())]
+    assert written == ["./-1.jpg", *names[1:3], "./=1+1.jpg", *names[4:]]

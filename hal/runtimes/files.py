@@ -13,9 +13,14 @@ def check_loadable(path: Path, runtime_name: str, suffixes: tuple[str, ...]) -> 
 
 
 def unreadable(path: Path, runtime_name: str, error: Exception | str) -> InputError:
+    return InputError(
+        f"{path}: {runtime_name} cannot load it. Is it truncated or damaged? ({cause_of(error)})"
+    )
+
+
+def cause_of(error: Exception | str) -> str:
     """The libraries' messages begin with their own source lines, and end with the cause."""
-    cause = str(error).strip().rpartition("\n")[2]
-    return InputError(f"{path}: {runtime_name} cannot load it. Is it truncated or damaged? ({cause})")
+    return str(error).strip().rpartition("\n")[2]
 
 
 def check_one_input(path: Path, count: int) -> None:

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -11,23 +12,35 @@ import numpy as np
 
 from hal.contracts.inference import Network, Tensor
 from hal.errors import DeviceError, InputError
-from hal.runtimes.files import check_loadable, check_one_input, unreadable
+from hal.runtimes.files import cause_of, check_loadable, check_one_input, unreadable
 from hal.runtimes.quantisation import Quantisation, tflite_scalings
 
 VIRTUAL_DEVICES = ("AUTO", "HETERO", "MULTI", "BATCH")
 FREE_SIDE_PX = 640
 """For an image input whose size the file leaves open, as YOLO exports may."""
+_CPU_SETTINGS = {
+    "INFERENCE_NUM_THREADS": 1,
+    # Left alone, the CPU plugin computes in bf16 or f16 where it can, and disagrees with LiteRT.
+    "INFERENCE_PRECISION_HINT": "f32",
+    # Its rewriting of quantised networks into integer kernels gives wrong scores on some processors.
+    "LP_TRANSFORMS_MODE": "NO",
+}
 
 
 def _open_core() -> Any:  # noqa: ANN401
     os.environ["OPENVINO_TELEMETRY_OPTOUT"] = "1"  # Importing it sends an analytics event otherwise.
-    import openvino
-
+    try:
+        import openvino
+    except ImportError as error:
+        raise DeviceError(
+            f"OpenVINO does not load on this system: {error}",
+            "a .tflite model on LiteRT. On Windows on ARM, only an x64 Python can `pip install openvino`",
+        ) from error
     return openvino.Core()
 
 
 def available_devices() -> list[str]:
-    return list(_open_core().available_devices)
+    return list(_open_core().available_devices) if find_spec("openvino") else []
 
 
 def check_present(device: str, present: list[str]) -> None:
@@ -47,8 +60,7 @@ class OpenVinoRuntime:
     def __init__(self, device: str = "CPU") -> None:
         self._core = _open_core()
         self._device = device
-        # Left alone, the CPU plugin computes in bf16 or f16 where it can, and disagrees with LiteRT.
-        self._core.set_property("CPU", {"INFERENCE_NUM_THREADS": 1, "INFERENCE_PRECISION_HINT": "f32"})
+        self._core.set_property("CPU", _CPU_SETTINGS)
         if device != "CPU":
             check_present(device, self._core.available_devices)
 
@@ -59,6 +71,7 @@ class OpenVinoRuntime:
         except RuntimeError as error:
             raise unreadable(path, "OpenVINO", error) from error
         check_one_input(path, len(model.inputs))
+        _protect_slices(model)
         shape = model.input().partial_shape
         if shape.is_dynamic and shape.rank.is_static:
             sides = [side.get_length() if side.is_static else FREE_SIDE_PX for side in shape]
@@ -69,7 +82,23 @@ class OpenVinoRuntime:
         try:
             return _OpenVinoNetwork(self._core.compile_model(model, self._device), self._device, path)
         except RuntimeError as error:
-            raise DeviceError(f"OpenVINO cannot run {path} on {self._device}: {error}") from error
+            raise DeviceError(
+                f"OpenVINO cannot run {path} on {self._device}: {cause_of(error)}",
+                "export the model again, at a fixed size and without NMS",
+            ) from error
+
+
+def _protect_slices(model: Any) -> None:  # noqa: ANN401
+    """OpenVINO drops a Slice before a GatherElements as needless, and then fails on the shapes.
+
+    That hits YOLO26's oriented-box, pose and segmentation exports. max(x, x) between the two prevents it.
+    """
+    for node in model.get_ops():
+        if node.get_type_name() == "GatherElements":
+            from openvino import opset13
+
+            data = node.input_value(0)
+            node.input(0).replace_source_output(opset13.maximum(data, data).output(0))
 
 
 class _OpenVinoNetwork:

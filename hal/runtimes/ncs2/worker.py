@@ -47,7 +47,8 @@ class Worker:
         except RuntimeError as error:
             self._reply({"bad_file": str(error)})
             return
-        config = {"INFERENCE_PRECISION_HINT": "f32"} if self._device == "CPU" else {}
+        exact = {"INFERENCE_PRECISION_HINT": "f32", "LP_TRANSFORMS_MODE": "NO"}
+        config = exact if self._device == "CPU" else {}
         self._networks.append(
             (shape, self._core.compile_model(model, self._device, config).create_infer_request())
         )

@@ -207,9 +207,54 @@ def test_an_export_with_nms_inside(tmp_path):
 
 
 @pytest.mark.parametrize(
+    ("task", "extra"),
+    [("pose", [90, 70, 0.9]), ("pose", [0.6, 0.5]), ("segment", [-0.4, 0.02]), ("obb", [0.3])],
+    ids=["keypoints", "normalised keypoints", "mask weights", "angle"],
+)
+def test_what_follows_the_classes_is_never_read_as_a_score(task, extra, tmp_path):
+    output = np.tile(np.reshape([80, 64, 40, 20, 0.001, *extra], (1, -1, 1)), 420)
+    path = write_constant(tmp_path / "a.onnx", output, {})
+    with pytest.raises(InputError, match=r"a\.onnx: it names no classes.*keypoints.*metadata\.yaml"):
+        load_detector(path, open_runtime())
+    (tmp_path / "metadata.yaml").write_text(f"task: {task}\nnames: [person]")
+    assert load_detector(path, open_runtime()).detect(scene()) is None
+
+
+@pytest.mark.parametrize("end_to_end", [False, True])
+def test_an_oriented_box_gives_the_upright_box_around_it(end_to_end, tmp_path):
+    table = np.zeros((1, 420, 7), np.float32)
+    table[0, 5] = [20, 45, 20, 10, *([0.8, 1] if end_to_end else [0, 0.8]), np.pi / 2]
+    metadata = {"names": str(NAMES), "task": "obb", "end2end": str(end_to_end)}
+    path = write_constant(tmp_path / "a.onnx", table if end_to_end else table.mT, metadata)
+    if end_to_end:  # As YOLO26 does, it slices the table into columns, and gathers the best rows of each.
+        model = onnx.load(path)
+        body = model.graph
+        body.node[-1].output[0] = "table"
+        for name, start, end in [("box", 0, 4), ("rest", 4, 7)]:
+            rows = np.broadcast_to(np.arange(300)[:, None], (1, 300, end - start))
+            constants = {
+                f"{name} start": [start],
+                f"{name} end": [end],
+                f"{name} axis": [2],
+                f"{name} rows": rows,
+            }
+            body.initializer.extend(numpy_helper.from_array(np.array(v), k) for k, v in constants.items())
+            *bounds, indices = constants
+            body.node.append(helper.make_node("Slice", ["table", *bounds], [f"every {name}"]))
+            body.node.append(helper.make_node("GatherElements", [f"every {name}", indices], [name], axis=1))
+        body.node.append(helper.make_node("Concat", ["box", "rest"], ["y"], axis=2))
+        onnx.save(model, path)
+    (ball,) = load_box_detector(path, open_runtime()).detect_all(scene(), 0.25)
+    found = ball.x, ball.y, ball.width, ball.height, ball.label
+    assert found == pytest.approx((39.5, 25.5, 20, 40, 1), abs=1e-3)
+
+
+@pytest.mark.parametrize(
     ("shape", "metadata", "cause"),
     [
-        ((1, 1000), {}, "wrong shape"),
+        ((1, 1000), {}, "classifier"),
+        ((1, 2), {"names": str(NAMES), "task": "classify"}, "'classify', which gives no boxes"),
+        ((1, 300, 57), {}, "classes are unknown"),
         ((1, 4, 420), {}, "wrong shape"),
         ((1, 84, 420), {"names": str(NAMES)}, r"4 \+ 2"),
         ((1, 1260, 85), {}, "YOLOv5"),

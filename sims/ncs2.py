@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-from ai_edge_litert import schema_py_generated as schema
 
 from hal.contracts.inference import Network, Tensor
 from hal.contracts.vision import Detection, Detector, Image
@@ -84,6 +83,8 @@ def _half(tensor: Tensor) -> Tensor:
 
 
 def _with_half_weights(tflite: bytes) -> bytearray:
+    from ai_edge_litert import schema_py_generated as schema  # Not every system has LiteRT.
+
     content = bytearray(tflite)
     model = schema.Model.GetRootAs(content)
     subgraph = model.Subgraphs(0)

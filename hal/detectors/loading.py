@@ -55,8 +55,9 @@ def _load_foreign(file: Path, runtime: Runtime) -> BoxDetector:
 
         return ExportedYoloDetector(file, runtime)
     from hal.detectors.yolo.darknet_convert import convert_darknet
+    from hal.graphs.folder_writer import SUFFIXES
 
-    suffix = ".tflite" if ".tflite" in runtime.suffixes else ".onnx"
+    suffix = next((suffix for suffix in SUFFIXES if suffix in runtime.suffixes), runtime.suffixes[0])
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         convert_darknet(partner(file, ".cfg"), partner(file, ".weights"), Path(folder), suffixes=[suffix])
         return load_box_detector(Path(folder), runtime)

@@ -2,22 +2,24 @@
 
 import tempfile
 from collections.abc import Mapping, Sequence
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from hal.errors import InputError
 from hal.graphs.graph import Graph
-from hal.graphs.tflite_writer import to_tflite
 from hal.model_folder import MANIFEST, ModelFolder
 
-SUFFIXES = (".tflite", ".onnx")
+_PACKAGES = {".tflite": "ai_edge_litert", ".onnx": "onnx"}
+SUFFIXES = tuple(suffix for suffix, package in _PACKAGES.items() if find_spec(package))
+"""Those that can be written here: onnx is in an extra, and not every system has LiteRT."""
 
 
 def check_free(path: Path) -> None:
     """Call it before long work that ends in `write_model_folder`."""
     if path.exists() and not path.is_dir():
         raise InputError(f"{path}: this is a file, and a model needs a folder")
-    if (path / MANIFEST).exists() or any(file.suffix in SUFFIXES for file in path.glob("*")):
+    if (path / MANIFEST).exists() or any(file.suffix in _PACKAGES for file in path.glob("*")):
         raise InputError(f"{path}: there is a model in it already. Remove it, or choose another folder.")
 
 
@@ -47,7 +49,9 @@ def write_model_folder(
 
 def _encode(graph: Graph, suffix: str) -> bytes:
     if suffix == ".tflite":
+        from hal.graphs.tflite_writer import to_tflite
+
         return to_tflite(graph.folded())
-    from hal.graphs.onnx_writer import to_onnx  # The onnx package is in an extra.
+    from hal.graphs.onnx_writer import to_onnx
 
     return to_onnx(graph.folded())

@@ -19,7 +19,9 @@ NCS2_PYTHON = "RC_ASYNC_NCS2_PYTHON"
 class DefaultRuntime:
     """LiteRT, which starts faster and is smaller. OpenVINO for other files, or where LiteRT does not load."""
 
-    suffixes = (".tflite", ".onnx", ".xml")
+    def __init__(self) -> None:
+        first = LiteRtRuntime.suffixes if LiteRtRuntime.is_installed() else ()
+        self.suffixes = tuple(dict.fromkeys([*first, *OpenVinoRuntime.suffixes]))
 
     @cached_property
     def _openvino(self) -> Runtime:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -15,10 +16,15 @@ from hal.runtimes.quantisation import Quantisation
 class LiteRtRuntime:
     suffixes: tuple[str, ...] = (".tflite",)
 
+    @staticmethod
+    def is_installed() -> bool:
+        return find_spec("ai_edge_litert") is not None
+
     def load(self, path: Path) -> Network:
         try:
             from ai_edge_litert.interpreter import Interpreter
-        except ImportError as error:  # Its ARM wheels install on glibc 2.27, but load only on 2.34.
+        except ImportError as error:
+            # Some systems have no wheel, and its ARM wheels install on glibc 2.27, but load only on 2.34.
             raise DeviceError(
                 f"LiteRT does not load on this system: {error}", "--runtime openvino"
             ) from error

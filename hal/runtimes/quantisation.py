@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hal.contracts.inference import Tensor
+from hal.errors import InputError
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +33,13 @@ class Quantisation:
 
 def tflite_scalings(path: Path) -> list[tuple[float, int]]:
     """The scale and zero point of a .tflite file's input, and then of each output."""
-    from ai_edge_litert import schema_py_generated as schema
+    try:
+        from ai_edge_litert import schema_py_generated as schema
+    except ImportError as error:
+        raise InputError(
+            f"{path}: its input or output holds integers, whose scale only LiteRT can read, and LiteRT is not"
+            " installed. Use an export with float ends, or an ONNX one."
+        ) from error
 
     body = schema.Model.GetRootAs(path.read_bytes()).Subgraphs(0)
     found = [

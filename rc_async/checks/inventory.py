@@ -11,6 +11,7 @@ from hal.cameras.settings import CameraSettings
 from hal.errors import DeviceError
 from hal.links.ble_scan import scan
 from hal.links.serial import list_serial_ports
+from hal.runtimes.litert import LiteRtRuntime
 from hal.runtimes.openvino import available_devices
 
 Entry = tuple[str, str]
@@ -25,11 +26,13 @@ async def take_inventory() -> dict[str, list[Entry]]:
         (f"--vehicle {shlex.quote(f'serial:{path}')}", name) for path, name in list_serial_ports().items()
     ]
     runtimes = [(f"--runtime openvino --device {name}", "") for name in available_devices()]
+    if LiteRtRuntime.is_installed():
+        runtimes.insert(0, ("--runtime litert", "on the CPU; the default wherever it loads"))
     return {
         "Cameras": cameras,
         "BLE devices": radios,
         "Serial ports": ports,
-        "Inference": [("--runtime litert", "on the CPU; the default wherever it loads"), *runtimes],
+        "Inference": runtimes,
     }
 
 

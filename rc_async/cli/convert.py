@@ -1,6 +1,5 @@
 """The `convert` command."""
 
-from importlib.util import find_spec
 from pathlib import Path
 
 from hal.errors import InputError
@@ -32,16 +31,16 @@ def convert(
     """
     from hal.detectors.yolo.darknet_convert import convert_darknet
     from hal.detectors.yolo.files import DARKNET_SUFFIXES, model_file, partner
+    from hal.graphs.folder_writer import SUFFIXES
 
     file = model_file(model, DARKNET_SUFFIXES[::-1] if weights else DARKNET_SUFFIXES)
     if file.suffix.lower() not in DARKNET_SUFFIXES:
         raise InputError(f"{file}: only Darknet models need converting. Give this one to --model as it is.")
     cfg, weights = cfg or partner(file, ".cfg"), weights or partner(file, ".weights")
-    onnx = find_spec("onnx")
-    folder = convert_darknet(cfg, weights, out, names, [".tflite", ".onnx"] if onnx else [".tflite"])
+    folder = convert_darknet(cfg, weights, out, names)
     classes = folder.setting("class_names")
     print(
         f"Wrote {out}. Its classes ({len(classes)}): {', '.join(classes[:10])}{', …' * (len(classes) > 10)}"
     )
-    if not onnx:
+    if ".onnx" not in SUFFIXES:
         print("It has no ONNX file, which only the NCS2 needs. Writing one takes the 'train' extra.")

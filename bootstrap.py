@@ -6,6 +6,7 @@ python3 bootstrap.py test [OPTIONS OF PYTEST]
 
 import argparse
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -44,6 +45,8 @@ def become(module: str, arguments: "list[str]") -> None:
     """Signals then reach the program itself, which stops the vehicle."""
     command = [str(PYTHON), "-m", module, *arguments]
     if os.name == "nt":
+        # Ctrl-C reaches both processes, and `run` would kill the program before it had written the stop.
+        signal.signal(signal.SIGINT, lambda *_: None)
         sys.exit(subprocess.run(command).returncode)
     os.execv(PYTHON, command)
 

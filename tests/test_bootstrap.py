@@ -1,3 +1,5 @@
+import os
+import signal
 import subprocess
 import sys
 
@@ -55,3 +57,20 @@ def test_it_explains_itself_with_the_standard_library_alone():
     done = subprocess.run([sys.executable, "-IS", bootstrap.__file__], capture_output=True, text=True)
     assert done.returncode == 2
     assert "bootstrap.py demo" in done.stderr
+
+
+def test_on_windows_ctrl_c_leaves_the_program_time_to_stop_the_vehicle(tmp_path):
+    (tmp_path / "slow.py").write_text(
+        "import time\ntry: print(flush=True); time.sleep(60)\n"
+        "except KeyboardInterrupt: time.sleep(0.6); print('stopped'); raise SystemExit(130)"
+    )
+    program = (
+        f"import os, runpy, sys; become = runpy.run_path({bootstrap.__file__!r})['become']\n"
+        "become.__globals__['PYTHON'] = sys.executable; os.name = 'nt'; become('slow', [])"
+    )
+    with subprocess.Popen(
+        [sys.executable, "-c", program], cwd=tmp_path, stdout=subprocess.PIPE, start_new_session=True
+    ) as console:
+        console.stdout.readline()
+        os.killpg(console.pid, signal.SIGINT)
+        assert (console.stdout.read(), console.wait()) == (b"stopped\n", 130)

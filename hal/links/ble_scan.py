@@ -1,6 +1,7 @@
 """Finding the vehicle among the BLE devices in range."""
 
 import asyncio
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -19,6 +20,12 @@ SCAN_S = 5.0
 _RIVAL_WAIT_S = 0.6
 """After the first match by name, how long a second device has to show that the name is ambiguous."""
 _MOST_LISTED = 12
+_ACCESS_DENIED = "org.freedesktop.DBus.Error.AccessDenied"
+_REMEDY_BY_PLATFORM = {
+    "linux": "check that there is an adapter and that it is on "
+    "(rfkill unblock bluetooth; sudo systemctl start bluetooth; bluetoothctl power on)",
+    "darwin": "turn Bluetooth on and allow your terminal in System Settings > Privacy & Security > Bluetooth",
+}
 
 
 @dataclass(frozen=True)
@@ -74,9 +81,7 @@ async def scan(
     except Exception as error:  # Each of bleak's platforms lets its own kinds through.
         raise DeviceError(
             f"Bluetooth is not available: {describe(error)}.",
-            "check that there is an adapter and that it is on (rfkill unblock bluetooth; "
-            "sudo systemctl start bluetooth; bluetoothctl power on), "
-            "or use a cable with --vehicle serial:PORT.",
+            f"{_remedy(error)}, or use a cable with --vehicle serial:PORT.",
         ) from error
     return sorted(seen.values(), key=lambda each: (not each.likely_vehicle, -(each.rssi_dbm or 0)))
 
@@ -107,12 +112,20 @@ async def find_vehicle(wanted: str) -> Advertiser:
 def describe(error: Exception) -> str:
     if isinstance(error, TimeoutError):
         return "no answer in time"
+    if _ACCESS_DENIED in str(error):
+        return "the system does not let this user reach BlueZ"
     if isinstance(error, FileNotFoundError | ConnectionRefusedError):
         return "the system's D-Bus is not running"
     # bleak puts a code beside the message of some errors, which `str` would show as a tuple.
     return (str(error.args[0]) if str(error).startswith("(") else str(error)).rstrip(".") or type(
         error
     ).__name__
+
+
+def _remedy(error: Exception) -> str:
+    if _ACCESS_DENIED in str(error):  # Old BlueZ, as on a Jetson Nano, to users of SSH and to services.
+        return "join the bluetooth group (sudo usermod -aG bluetooth $USER) and log in again"
+    return _REMEDY_BY_PLATFORM.get(sys.platform, "turn Bluetooth on")
 
 
 def _matches(wanted: str, name: str, address: str) -> bool:

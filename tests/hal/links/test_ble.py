@@ -1,6 +1,11 @@
 import asyncio
+import shutil
+import subprocess
+from contextlib import ExitStack
 
 import pytest
+from dbus_fast import BusType
+from dbus_fast.aio import MessageBus
 
 from hal.contracts.vehicle import Stage, Step
 from hal.errors import DeviceError
@@ -110,6 +115,26 @@ def test_a_vehicle_that_another_run_drives_is_refused(in_room):
             await open_link("ble").__aenter__()
 
     in_room(scene)
+
+
+BUS_THAT_DENIES_BLUEZ = """<busconfig><listen>unix:path={}</listen><policy context="default">
+<allow user="*"/><allow own="*"/><allow send_destination="*"/><allow receive_sender="*"/>
+<deny send_destination="org.bluez"/></policy></busconfig>"""
+
+
+@pytest.mark.skipif(not shutil.which("dbus-daemon"), reason="needs dbus-daemon")
+async def test_a_user_whom_bluez_denies_as_on_a_nano_is_told_to_join_its_group(tmp_path, monkeypatch):
+    (tmp_path / "bus.conf").write_text(BUS_THAT_DENIES_BLUEZ.format(tmp_path / "bus"))
+    command = ["dbus-daemon", "--nofork", "--print-address", f"--config-file={tmp_path}/bus.conf"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as daemon, ExitStack() as stack:
+        stack.callback(daemon.terminate)
+        monkeypatch.setenv("DBUS_SYSTEM_BUS_ADDRESS", daemon.stdout.readline().strip())
+        service = await MessageBus(bus_type=BusType.SYSTEM).connect()
+        stack.callback(service.disconnect)
+        await service.request_name("org.bluez")
+        with pytest.raises(DeviceError, match="usermod -aG bluetooth") as caught:
+            await open_link("ble").__aenter__()
+    assert "rfkill" not in str(caught.value)
 
 
 async def test_without_dbus_it_says_what_to_try():

@@ -33,11 +33,17 @@ def serve_sim(
     import contextlib
 
     from rc_async.assembly.simulated import make_world
-    from rc_async.config.loading import load_config
+    from rc_async.config.loading import load_config, read_checked
+    from rc_async.config.run import Config
     from rc_async.signals import run_until_signal
     from sims.serve.world import Addresses, serve_world, write_truth
 
-    settings = load_config(config, sim={"vehicle": sim_vehicle, "seed": seed, "delay_ms": delay})
+    # As the cameras that it stands in for do, it stamps its frames, unless the file says otherwise.
+    in_file = read_checked(Config, config).sim.model_fields_set if config else set()
+    stamped = None if "stamped" in in_file else True
+    settings = load_config(
+        config, sim={"vehicle": sim_vehicle, "seed": seed, "delay_ms": delay, "stamped": stamped}
+    )
     world = make_world(settings.sim)
 
     def announce(addresses: Addresses) -> None:

@@ -5,6 +5,7 @@ import signal
 
 import pytest
 
+from hal.cameras.open import open_camera
 from hal.sightings.zeromq import ZeroMqSightings
 from rc_async.cli.app import run
 from tests.support.program import running, serve_sim
@@ -50,6 +51,16 @@ async def test_serve_sightings_publishes_what_the_camera_sees(sim, tmp_path):
         server.send_signal(signal.SIGTERM)
         assert (server.stdout.read(), server.wait()) == ("", 143)
     assert math.dist((seen.x, seen.y), (70, 400)) < 2 and abs(seen.heading_rad) < 0.2 and seen.age_s > 0
+    assert seen.captured_at is not None
+
+
+@pytest.mark.parametrize(("text", "stamped"), [("", True), ("[sim]\nstamped = false", False)])
+async def test_serve_sim_stamps_frames_and_sightings_unless_told_not_to(tmp_path, text, stamped):
+    (tmp_path / "sim.toml").write_text(text)
+    with serve_sim(tmp_path, "--config", "sim.toml") as sim:
+        async with open_camera(sim.camera[1]) as camera, ZeroMqSightings(sim.positions[1]) as source:
+            taken = await camera.read(), await source.next_sighting()
+    assert [each.captured_at is not None for each in taken] == [stamped] * 2
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGHUP, signal.SIGQUIT])

@@ -31,10 +31,10 @@ class DaemonThread:
 
         threading.Thread(target=run, name=name, daemon=True).start()
 
-    async def wait_briefly(self) -> None:
+    async def wait_briefly(self, limit_s: float = _LEAVING_LIMIT_S) -> None:
         """Let it end cleanly if it can: Python may abort if it exits while native code is returning."""
         with contextlib.suppress(TimeoutError):
-            async with asyncio.timeout(_LEAVING_LIMIT_S):
+            async with asyncio.timeout(limit_s):
                 await self._ended.wait()
 
 

@@ -3,6 +3,7 @@
 import os
 import select
 import shutil
+import signal
 import subprocess
 import tempfile
 from collections.abc import Iterator
@@ -13,6 +14,9 @@ from hal.cameras.picture import Pictures
 from hal.cameras.settings import SILENCE_LIMIT_S, CameraSettings
 from hal.errors import DeviceError
 
+_ENDING_LIMIT_S = 5.0
+CLOSE_LIMIT_S = SILENCE_LIMIT_S + _ENDING_LIMIT_S + 1
+"""Time for a read to give up, and then for the program to end."""
 _ADVICE = "check the ribbon cable with the board off; on a Pi, `rpicam-hello --list-cameras` must show it."
 
 
@@ -42,10 +46,19 @@ def csi_pictures(index: int, settings: CameraSettings) -> Pictures:
             try:
                 yield from split_jpegs(_chunks(process.stdout.fileno()))
             finally:
-                process.kill()
+                _end(process)
         complaints.seek(0)
         last_words = complaints.read().decode(errors="replace").strip().rpartition("\n")[2]
     raise DeviceError(f"CSI camera {index} gives no pictures. {last_words}".strip(), _ADVICE)
+
+
+def _end(process: subprocess.Popen[bytes]) -> None:
+    """Killing it can leave a Jetson's nvargus-daemon stuck. It cannot end while its pipe is full."""
+    process.send_signal(signal.SIGINT)
+    try:
+        process.communicate(timeout=_ENDING_LIMIT_S)
+    except subprocess.TimeoutExpired:
+        process.kill()
 
 
 def _chunks(pipe: int) -> Iterator[bytes]:

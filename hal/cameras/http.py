@@ -1,64 +1,66 @@
 """A web camera. MJPEG is read directly: skipped frames are not decoded, and a failure has a cause."""
 
-import http.client
-import urllib.error
-import urllib.request
-from urllib.parse import quote, unquote, urlsplit
+import contextlib
+import itertools
+import time
+from collections.abc import Iterator
+from functools import partial
 
-from hal.cameras.jpeg_stream import split_jpegs
+from requests import Response
+
+from hal.cameras.http_client import ADDRESS_ADVICE, CameraClient
+from hal.cameras.jpeg_stream import JPEG_END, JPEG_START, LARGEST_JPEG_BYTES, read_stamp, split_jpegs
 from hal.cameras.opencv import stream_pictures
-from hal.cameras.picture import Pictures
-from hal.cameras.redact import redact
-from hal.cameras.settings import SILENCE_LIMIT_S
+from hal.cameras.picture import Picture, Pictures
+from hal.cameras.settings import CameraSettings
 from hal.errors import DeviceError
 
 _CHUNK_BYTES = 1 << 18
-_ADVICE = "open the address in a browser, and use that of the stream itself, such as /video or /stream."
-_LOGIN_ADVICE = "give the login as http://USER:PASSWORD@HOST/PATH."
 
 
-def http_pictures(url: str) -> Pictures:
-    name = redact(url)
-    try:
-        with _request(url) as response:
-            kind = response.headers.get_content_type()
-            if kind == "text/html":
-                raise DeviceError(f"Camera {name} is a web page, not a stream.", _ADVICE)
-            if kind.startswith("multipart/") or "jpeg" in kind:
-                yield from split_jpegs(iter(lambda: response.read1(_CHUNK_BYTES), b""))
-                raise DeviceError(f"Camera {name} ended its stream.", _ADVICE)
-    except urllib.error.HTTPError as error:
-        error.close()
-        advice = _LOGIN_ADVICE if error.code in (401, 403) else _ADVICE
-        raise DeviceError(f"Camera {name} answered with HTTP status {error.code}.", advice) from None
-    except (OSError, http.client.HTTPException, ValueError) as error:
-        cause = error.reason if isinstance(error, urllib.error.URLError) else error
-        # Only the system's own wording is repeated, because other messages may quote the address.
-        reason = getattr(cause, "strerror", None) or type(cause).__name__
-        raise DeviceError(f"Camera {name} cannot be read: {reason}.", _ADVICE) from None
-    yield from stream_pictures(url)
+def http_pictures(url: str, fps: float = CameraSettings.fps) -> Pictures:
+    """An address that gives one picture a request is asked again and again, up to `fps` times a second."""
+    with contextlib.closing(CameraClient(url)) as client:
+        due_at = time.monotonic()
+        while True:
+            with client.get() as response:
+                pictures = _pictures_in(response, client.name)
+                if pictures is None:
+                    break
+                yield from pictures
+            due_at = max(due_at + 1 / fps, now := time.monotonic())
+            time.sleep(due_at - now)
+    yield from stream_pictures(url.partition("#")[0])
 
 
-class _CloseChallenge(urllib.request.BaseHandler):
-    """urllib leaves the first connection open while it logs in, and a small camera serves only one."""
+def _pictures_in(response: Response, name: str) -> Iterator[Picture] | None:
+    """None for other kinds of video."""
+    kind = response.headers.get("Content-Type", "").strip().lower()
+    if kind.startswith("text/html"):
+        raise DeviceError(f"Camera {name} is a web page, not a stream.", ADDRESS_ADVICE)
+    rest = iter(partial(response.raw.read1, _CHUNK_BYTES), b"")
+    first = next(rest, b"")
+    chunks = itertools.chain([first], rest)
+    stamp = read_stamp(response.headers.get("X-Timestamp", ""))
+    if kind.startswith("multipart/"):
+        return _stream(chunks, name)
+    if "jpeg" in kind or first.startswith(JPEG_START):
+        return _snapshot(chunks, stamp, name)
+    if kind.startswith("image/"):
+        return iter([Picture(first + response.raw.read(LARGEST_JPEG_BYTES), stamp)])
+    return None
 
-    handler_order = 100
 
-    def http_error_401(self, request: object, response: http.client.HTTPResponse, *details: object) -> None:
-        response.close()
+def _stream(chunks: Iterator[bytes], name: str) -> Iterator[Picture]:
+    yield from split_jpegs(chunks)
+    raise DeviceError(f"Camera {name} ended its stream.", ADDRESS_ADVICE)
 
 
-def _request(url: str) -> http.client.HTTPResponse:
-    parts = urlsplit(url)
-    bare_url = quote(parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl(), "%/:?=&;,+[]@!$'()*#")
-    logins = urllib.request.HTTPPasswordMgrWithDefaultRealm()
-    if parts.username:
-        logins.add_password(None, bare_url, unquote(parts.username), unquote(parts.password or ""))
-    opener = urllib.request.build_opener(
-        urllib.request.ProxyHandler({}),  # A camera is on the local network.
-        _CloseChallenge(),
-        urllib.request.HTTPDigestAuthHandler(logins),
-        urllib.request.HTTPBasicAuthHandler(logins),
-    )
-    response: http.client.HTTPResponse = opener.open(bare_url, timeout=SILENCE_LIMIT_S)
-    return response
+def _snapshot(chunks: Iterator[bytes], stamp: float | None, name: str) -> Iterator[Picture]:
+    # The body's end ends a JPEG that has no marker of its own.
+    pictures = split_jpegs(itertools.chain(chunks, [JPEG_END]))
+    first = next(pictures, None)
+    if first is None:
+        raise DeviceError(f"Camera {name} answered with no picture.", ADDRESS_ADVICE)
+    yield Picture(first.content, first.captured_at or stamp)
+    yield from pictures  # Some cameras stream in this way too.

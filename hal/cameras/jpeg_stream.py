@@ -19,8 +19,7 @@ _START_CODE, _END_CODE = 0xD8, 0xD9
 _SIZE_CODES = (0xC0, 0xC1, 0xC2)
 _LONGEST_HEADERS_BYTES = 2048
 _LENGTH = re.compile(rb"(?i)\nContent-Length: *(\d{1,9})\s")
-# Seconds, as ESP32-CAM and mjpg-streamer write them. Others send a whole number, in no agreed unit.
-_STAMP = re.compile(rb"(?i)\nX-Timestamp: *(\d{1,12}\.\d+)\s")
+_STAMP = re.compile(rb"(?i)\nX-Timestamp: *([\d.]+)\s")
 _AFTER_PART = re.compile(rb"[\r\n]{0,4}(--|-?\Z)")
 
 
@@ -75,11 +74,16 @@ def split_jpegs(chunks: Iterable[bytes]) -> Iterator[Picture]:
             raise DeviceError(f"The camera sent a frame of over {LARGEST_JPEG_BYTES >> 20} MB.")
 
 
+def read_stamp(x_timestamp: str) -> float | None:
+    """Seconds, as ESP32-CAM and mjpg-streamer write them. Others send a whole number, in no agreed unit."""
+    return (float(x_timestamp) or None) if re.fullmatch(r"[0-9]{1,11}\.[0-9]+ *", x_timestamp) else None
+
+
 def _read_headers(before: bytearray) -> tuple[int, float | None]:
     """The length, or 0, and the capture time, from the last block of headers."""
     headers = b"\n" + before[-_LONGEST_HEADERS_BYTES:].rstrip().rpartition(b"\r\n\r\n")[2] + b"\n"
     length, stamp = _LENGTH.search(headers), _STAMP.search(headers)
-    return int(length[1]) if length else 0, (float(stamp[1]) or None) if stamp else None
+    return int(length[1]) if length else 0, read_stamp(stamp[1].decode()) if stamp else None
 
 
 def _check_size(height_and_width: bytearray) -> None:

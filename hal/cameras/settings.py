@@ -7,7 +7,7 @@ SILENCE_LIMIT_S = 4.0
 
 @dataclass(frozen=True)
 class CameraSettings:
-    """For USB and CSI cameras, which may ignore any of it. A stream comes as its server sends it."""
+    """For USB and CSI cameras, which may ignore any of it. A snapshot address is polled at `fps`."""
 
     width: int = 640
     height: int = 480

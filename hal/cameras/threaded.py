@@ -17,8 +17,6 @@ from hal.contracts.vision import Frame, Image
 from hal.errors import DeviceError
 from hal.offload import DaemonThread, ThreadOffload, call_in_loop
 
-_OPEN_LIMIT_S = 8.0
-
 
 class _Drain:
     """Belongs to one opening, so that a thread which wakes after it was given up does no harm."""
@@ -47,21 +45,22 @@ class _Drain:
         with self._lock:
             return self._backlog.take(self._taken_at, work_s)
 
-    async def close(self) -> None:
+    async def close(self, limit_s: float) -> None:
         self._wanted = False
-        await self._thread.wait_briefly()
+        await self._thread.wait_briefly(limit_s)
 
     def _run(self, pictures: Callable[[], Pictures]) -> None:
         try:
             with contextlib.closing(pictures()) as source:
-                previous_stamp = None
+                previous = Picture(b"")
                 for picture in source:
                     if not self._wanted:
                         return
-                    stamp = picture.captured_at
-                    if stamp == previous_stamp:  # A clock that stands still tells nothing.
-                        picture = Picture(picture.content)
-                    previous_stamp = stamp
+                    before, previous = previous, picture
+                    if picture.captured_at is not None and picture.captured_at == before.captured_at:
+                        if isinstance(before.content, bytes) and picture.content == before.content:
+                            continue  # A snapshot that was fetched twice.
+                        picture = Picture(picture.content)  # A clock that stands still tells nothing.
                     with self._lock:
                         self._backlog.add(picture, self._loop.time())
                     call_in_loop(self._loop, self._changed.set)
@@ -73,8 +72,17 @@ class _Drain:
 class ThreadedCamera:
     """Entering waits for the first picture."""
 
-    def __init__(self, name: str, pictures: Callable[[], Pictures]) -> None:
+    def __init__(
+        self,
+        name: str,
+        pictures: Callable[[], Pictures],
+        *,
+        open_limit_s: float = 8.0,
+        close_limit_s: float = 0.5,
+    ) -> None:
         self.name = name
+        self.open_limit_s = open_limit_s
+        self._close_limit_s = close_limit_s
         self._pictures = pictures
 
     async def __aenter__(self) -> Self:
@@ -83,13 +91,13 @@ class ThreadedCamera:
         np.empty(8 << 20, np.uint8)
         async with contextlib.AsyncExitStack() as stack:
             self._drain = _Drain(self._pictures)
-            stack.push_async_callback(self._drain.close)
+            stack.push_async_callback(self._drain.close, self._close_limit_s)
             try:
-                async with asyncio.timeout(_OPEN_LIMIT_S):
+                async with asyncio.timeout(self.open_limit_s):
                     await self._drain.wait()
             except TimeoutError:
                 raise DeviceError(
-                    f"Camera {self.name} gave no picture in {_OPEN_LIMIT_S:g} s.",
+                    f"Camera {self.name} gave no picture in {self.open_limit_s:g} s.",
                     "check its cable or address; `rc-async devices` lists the cameras here.",
                 ) from None
             self._offload = await stack.enter_async_context(ThreadOffload())

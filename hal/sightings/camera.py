@@ -8,10 +8,11 @@ from typing import Self
 import numpy as np
 
 from hal.contracts.vision import Camera, Detection, Detector, Frame, Image, Offload, Sighting
-from hal.errors import DeviceError
+from hal.errors import DeviceError, problem_of
 
 _STALL_S = 2.0
-_OPEN_LIMIT_S = 10.0
+_OPEN_LIMIT_S = 8.0
+"""For a camera that states no `open_limit_s` of its own. The first read has `_STALL_S` more."""
 _FIRST_RETRY_S, _LONGEST_RETRY_S = 0.1, 2.0
 
 
@@ -93,7 +94,7 @@ class CameraSightings:
                     return first
                 return await self._read_same_size()
             except (DeviceError, OSError) as error:
-                self.silence_cause = error.problem if isinstance(error, DeviceError) else str(error)
+                self.silence_cause = problem_of(error)
                 self._must_reopen = True
                 self._retry_s = min(max(2 * self._retry_s, _FIRST_RETRY_S), _LONGEST_RETRY_S)
 
@@ -109,15 +110,16 @@ class CameraSightings:
         return frame
 
     async def _open_camera(self) -> None:
+        limit_s = getattr(self._camera, "open_limit_s", _OPEN_LIMIT_S) + _STALL_S
         try:
-            async with asyncio.timeout(_OPEN_LIMIT_S):
+            async with asyncio.timeout(limit_s):
                 await self._camera.__aenter__()
                 self._open = True
                 self._first_frame = await self._camera.read()
         except BaseException as error:
             await self._close_camera()
             if isinstance(error, TimeoutError):
-                raise DeviceError(f"The camera gave no picture within {_OPEN_LIMIT_S:g} s.") from None
+                raise DeviceError(f"The camera gave no picture within {limit_s:g} s.") from None
             raise
         self.frame_size, self._must_reopen = _size(self._first_frame), False
 

@@ -13,6 +13,7 @@ import zmq
 from hal.contracts.vision import Sighting, SightingSource
 from hal.errors import DeviceError, InputError
 from hal.offload import DaemonThread, call_in_loop
+from hal.redact import redact_address
 from hal.sightings.messages import LARGEST_MESSAGE_BYTES, decode_sighting, encode_sighting
 
 _LONGEST_BURST = 64
@@ -151,5 +152,5 @@ class SightingPublisher:
 def _checked(url: str, lowest_port: int) -> str:
     address = re.fullmatch(r"tcp://([\w.*-]+|\[[\w:.%]+\]):([0-9]{1,5})/?", url.strip(), re.IGNORECASE)
     if not address or not lowest_port <= int(address[2]) <= 65535:
-        raise InputError(f"{url!r} is not of the form tcp://HOST:PORT.")
+        raise InputError(f"{redact_address(url)!r} is not of the form tcp://HOST:PORT.")
     return f"tcp://{address[1]}:{address[2]}"

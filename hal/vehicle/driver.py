@@ -6,7 +6,7 @@ from typing import Self
 
 from hal.alarm import Alarm
 from hal.contracts.vehicle import Abilities, Command, Drive, Halt, Link, LinkReport, Report, Stage
-from hal.errors import DeviceError
+from hal.errors import DeviceError, problem_of
 from hal.vehicle.conversation import Conversation
 from hal.vehicle.dialects import NUMBERED, Dialect, Numbered
 
@@ -141,7 +141,7 @@ class VehicleDriver:
                     self._first_up.set_exception(error)
                     return
                 if not self._was_up and not self._leaving:
-                    self._report(LinkReport(self._loop.time(), False, _cause(error)))
+                    self._report(LinkReport(self._loop.time(), False, problem_of(error)))
             except Exception as error:
                 self._fail(error)
                 return
@@ -157,13 +157,13 @@ class VehicleDriver:
         try:
             await self._write_commands()
         except Exception as error:
-            cause = _cause(error)
+            cause = problem_of(error)
             raise
         finally:
             self._connected = self._up = False
             self._talk.lose_link(self._loop.time())
             if self._was_up and (self._failure or not self._leaving):
-                self._report(LinkReport(self._loop.time(), False, cause or _cause(self._failure)))
+                self._report(LinkReport(self._loop.time(), False, cause or problem_of(self._failure)))
             reader.cancel()
             await asyncio.wait([reader])
 
@@ -230,7 +230,3 @@ class VehicleDriver:
             self._report(LinkReport(self._loop.time(), True))
             if not self._first_up.done():
                 self._first_up.set_result(None)
-
-
-def _cause(error: Exception | None) -> str:
-    return error.problem if isinstance(error, DeviceError) else str(error)

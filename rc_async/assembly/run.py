@@ -8,6 +8,7 @@ from hal.contracts.vehicle import Vehicle
 from hal.contracts.vision import Offload, SightingSource
 from hal.errors import DeviceError, InputError
 from hal.offload import ThreadOffload
+from hal.redact import redact
 from hal.runtimes.choice import open_runtime
 from hal.sightings.camera import CameraSightings
 from hal.vehicle.driver import VehicleDriver
@@ -89,7 +90,7 @@ def _announced(config: Config, events: EventStream) -> Iterator[None]:
     try:
         yield
     except (DeviceError, InputError, OSError) as failure:
-        events.publish(Fault(clock(), str(failure)))
+        events.publish(Fault(clock(), redact(str(failure))))
         raise
     finally:
         events.publish(Ended(clock()))

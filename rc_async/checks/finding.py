@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, Self
 
-from hal.errors import DeviceError
+from hal.errors import DeviceError, problem_of
 
 
 @dataclass(frozen=True)
@@ -19,9 +19,7 @@ class Finding:
 
     @classmethod
     def of_error(cls, topic: str, error: DeviceError | OSError) -> Self:
-        if isinstance(error, DeviceError):
-            return cls("FAIL", topic, error.problem, error.advice)
-        return cls("FAIL", topic, str(error))
+        return cls("FAIL", topic, problem_of(error), error.advice if isinstance(error, DeviceError) else "")
 
     def __str__(self) -> str:
         line = f"{self.verdict:<5} {self.topic:<12} {self.fact}"

@@ -1,7 +1,6 @@
 """What is plugged in or in range, each with the option that chooses it."""
 
 import asyncio
-import itertools
 import shlex
 import sys
 
@@ -45,15 +44,16 @@ async def _cameras() -> list[Entry]:
 
 async def _try_in_turn(prefix: str) -> list[Entry]:
     """For cameras that the system does not list."""
-    cameras = []
-    for index in itertools.count():
+    cameras: list[Entry] = []
+    while True:
+        spec = f"{prefix}{len(cameras)}"
         try:
-            async with open_camera(f"{prefix}{index}") as camera:
+            async with open_camera(spec) as camera:
                 height, width = (await camera.read()).image.shape[:2]
-        except DeviceError:
-            break
-        cameras.append((f"--camera {prefix}{index}", f"{width}×{height}"))
-    return cameras
+        except DeviceError as error:
+            # Without the system's permission, every camera seems to be missing.
+            return cameras or [("", str(error))]
+        cameras.append((f"--camera {spec}", f"{width}×{height}"))
 
 
 async def _radios() -> list[Entry]:

@@ -2,12 +2,15 @@
 
 import difflib
 import io
+import re
 import shlex
 import sys
+from pathlib import Path
 
-from cyclopts import App
+from cyclopts import App, CycloptsError, Parameter
 
 from hal.errors import DeviceError, InputError
+from hal.redact import redact, redact_address
 from rc_async.cli.drive import drive
 from rc_async.errors import TripFailed
 
@@ -39,7 +42,13 @@ EXTRA_BY_MODULE = {
 
 def build_app() -> App:
     # Loading a Markdown renderer would take a third of the time that --help has.
-    app = App(name="rc-async", version=_version, help_format="plaintext", result_action="return_value")
+    app = App(
+        name="rc-async",
+        version=_version,
+        help_format="plaintext",
+        result_action="return_value",
+        default_parameter=Parameter(validator=_refuse_address_as_path),
+    )
     app.default(drive)
     for name, (target, summary) in COMMANDS.items():
         app.command(f"rc_async.cli.{target}", name=name, help=summary)
@@ -49,7 +58,10 @@ def build_app() -> App:
 def run(arguments: list[str]) -> int:
     try:
         _check_command(*arguments[:1])
-        return int(build_app()(_with_targets_joined(arguments)) or 0)
+        words = _with_targets_joined(arguments)
+        return int(build_app()(words, print_error=False, exit_on_error=False) or 0)
+    except CycloptsError as error:
+        return _fail(_without_secrets_of(arguments, str(error)), 2)
     except InputError as error:
         return _fail(str(error), 2)
     except (DeviceError, TripFailed, OSError) as error:
@@ -82,6 +94,23 @@ def _with_targets_joined(arguments: list[str]) -> list[str]:
     return [*others, "--target", "\n".join(targets)] if targets else others
 
 
+def _refuse_address_as_path(kind: object, value: object) -> None:
+    """Paths are shown and stored as they are, so none may hold an address's secrets."""
+    for each in value if isinstance(value, list | tuple) else [value]:
+        if isinstance(each, Path) and re.match(r"\w{2,}:/", each.as_posix()):
+            raise ValueError(
+                "This is an address, and a file or folder is needed. A camera goes after --camera."
+            )
+
+
+def _without_secrets_of(arguments: list[str], message: str) -> str:
+    """An argument is known whole, so even a password with a space in it is hidden."""
+    for argument in arguments:
+        if (hidden := redact_address(argument)) != argument:
+            message = message.replace(argument, hidden)
+    return message
+
+
 def _version() -> str:
     from importlib.metadata import version
 
@@ -89,7 +118,7 @@ def _version() -> str:
 
 
 def _fail(message: str, status: int) -> int:
-    print(f"rc-async: {message}", file=sys.stderr)
+    print(f"rc-async: {redact(message)}", file=sys.stderr)
     return status
 
 

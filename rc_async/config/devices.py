@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, field_serializer, model_validator
 
-from hal.cameras.redact import redact
+from hal.redact import redact_address
 from rc_async.config.choices import DetectorName, RuntimeName
 from rc_async.config.section import FilePath, Section
 
@@ -78,6 +78,6 @@ class DevicesConfig(Section):
     link: LinkConfig = LinkConfig()
     words: WordsConfig | None = None
 
-    @field_serializer("camera")
-    def _without_password(self, camera: str | None) -> str | None:
-        return camera and redact(camera)
+    @field_serializer("camera", "positions", "vehicle")
+    def _without_secrets(self, address: str | None) -> str | None:
+        return address and redact_address(address)

@@ -11,6 +11,7 @@ from rc_async.config.run import Config
 
 # Not `redact`, which hides more: `?channel=1` and `?channel=2` are two cameras.
 _WITHOUT_PASSWORD = (
+    (r"(?i)#sha256=.*", ""),
     (r"^(\w+://)[^/?]*@", r"\1***@"),
     (r"(?i)((?:pass\w*|pwd|pas|psw|token|key|auth|secret)=)[^&;]*", r"\1***"),
     (r"(?s)^(\w+:/+)?.*@", r"\1***@"),
@@ -23,7 +24,7 @@ def saved_file(folder: str, config: Config, key: object) -> Path:
 
 
 def camera_key(config: Config) -> object:
-    """It stays the same when the camera's password changes."""
+    """It stays the same when the camera's password or certificate changes."""
     if config.hw == "sim":
         return config.sim.tilt_deg, config.sim.mirrored
     name = config.camera or "0"

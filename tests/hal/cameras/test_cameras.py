@@ -2,9 +2,7 @@ import asyncio
 import base64
 import contextlib
 import itertools
-import os
 import socket
-import sys
 import threading
 import time
 import traceback
@@ -13,11 +11,8 @@ import cv2
 import numpy as np
 import pytest
 
-from hal.cameras.open import list_usb_cameras, open_camera
-from hal.cameras.opencv import usb_pictures
+from hal.cameras.open import open_camera
 from hal.cameras.picture import Picture
-from hal.cameras.redact import redact
-from hal.cameras.settings import CameraSettings
 from hal.cameras.threaded import ThreadedCamera
 from hal.errors import DeviceError, InputError
 from hal.sightings.camera import CameraSightings
@@ -25,9 +20,7 @@ from sims.conformance.vision import check_camera
 from sims.fakes import FakeDetector
 from sims.serve.mjpeg import MjpegServer
 from sims.virtual_time import ModelledOffload
-
-GREY = np.full((48, 64, 3), 90, np.uint8)
-JPEG = cv2.imencode(".jpg", GREY)[1].tobytes()
+from tests.support.web_camera import GREY, JPEG, web_server
 
 
 @contextlib.asynccontextmanager
@@ -41,16 +34,6 @@ async def streaming():
         task = asyncio.create_task(show())
         yield server
         task.cancel()
-
-
-@contextlib.asynccontextmanager
-async def web_server(respond):
-    async def serve(reader, writer):
-        writer.write(respond(await reader.readuntil(b"\r\n\r\n")))
-        writer.close()
-
-    async with await asyncio.start_server(serve, "127.0.0.1", 0) as server:
-        yield f"127.0.0.1:{server.sockets[0].getsockname()[1]}"
 
 
 async def test_an_mjpeg_stream_keeps_the_contract_and_leaves_no_thread():
@@ -142,29 +125,23 @@ async def test_a_password_reaches_neither_the_error_nor_the_terminal(scheme, cap
     secret = "hunter" + "2"
     with socket.socket() as closed_port, pytest.raises(DeviceError) as caught:
         closed_port.bind(("127.0.0.1", 0))
-        url = f"{scheme}://me:{secret}@127.0.0.1:{closed_port.getsockname()[1]}/?pwd={secret}"
+        url = f"{scheme}://me:{secret}@127.0.0.1:{closed_port.getsockname()[1]}/?pwd={secret}&p={secret}"
         await open_camera(url).__aenter__()
     assert secret not in "".join([*traceback.format_exception(caught.value), *capfd.readouterr()])
 
 
 @pytest.mark.parametrize(
-    ("source", "shown"),
+    "spec",
     [
-        ("rtsp://me:p@ss@cam/1", "rtsp://***@cam/1"),
-        ("http://me:a/b?c#d@cam/", "http://***@cam/"),
-        ("http://me:key=1@cam/", "http://***@cam/"),
-        ("me:secret@cam", "***@cam"),
-        ("http://cam/v.cgi?user=me&PWD=a@b&rate=5", "http://cam/v.cgi?user=me&PWD=***&rate=5"),
-        ("rtsp://cam/user=me_password=x_channel=1", "rtsp://cam/user=me_password=***"),
-        ("/dev/video0", "/dev/video0"),
+        "-1",
+        "webcam",
+        "http://",
+        "http://me:se/cret@cam",
+        "ftp://me:cret@cam",
+        "https://cam#sha256=12",
+        f"http://cam#sha256={0:064}",
+        __file__,
     ],
-)
-def test_redaction(source, shown):
-    assert redact(source) == shown
-
-
-@pytest.mark.parametrize(
-    "spec", ["-1", "webcam", "http://", "http://me:se/cret@cam", "ftp://me:cret@cam", __file__]
 )
 def test_a_malformed_option_is_refused(spec):
     with pytest.raises(InputError, match="--camera") as caught:
@@ -191,81 +168,3 @@ async def test_a_read_that_never_returns_blocks_neither_leaving_nor_reopening():
         async with camera:
             await camera.read()
     released.set()
-
-
-class Webcam:
-    def __init__(self, exposure):
-        self.controls = {
-            cv2.CAP_PROP_AUTOFOCUS: 1,
-            cv2.CAP_PROP_AUTO_EXPOSURE: 3,
-            cv2.CAP_PROP_EXPOSURE: exposure,
-        }
-        self.released = threading.Event()
-        self.release = self.released.set
-
-    def get(self, control):
-        return self.controls.get(control, 0)
-
-    def isOpened(self):
-        return True
-
-    def set(self, control, value):
-        if allowed := control in self.controls:
-            self.controls[control] = value
-        return allowed
-
-    def read(self):
-        time.sleep(0.002)
-        return True, GREY
-
-
-@pytest.mark.parametrize(("exposure", "fixed"), [(660, [0, 1, 200]), (80, [0, 3, 80])])
-async def test_focus_is_locked_and_exposure_capped_and_both_are_given_back(monkeypatch, exposure, fixed):
-    webcam = Webcam(exposure)
-    monkeypatch.setattr(cv2, "VideoCapture", lambda *args: webcam)
-    async with open_camera("0") as camera:
-        for _ in range(30):
-            await camera.read()
-        assert list(webcam.controls.values()) == fixed
-    webcam.released.wait()
-    assert list(webcam.controls.values()) == [1, 3, exposure]
-
-
-@pytest.mark.parametrize(("platform", "stamp"), [("linux", 81.2345), ("win32", None)])
-def test_v4l2_gives_the_drivers_time(monkeypatch, platform, stamp):
-    webcam = Webcam(80)
-    webcam.controls[cv2.CAP_PROP_POS_MSEC] = 81234.5
-    monkeypatch.setattr(cv2, "VideoCapture", lambda *args: webcam)
-    monkeypatch.setattr(sys, "platform", platform)
-    assert next(usb_pictures(0, CameraSettings())).captured_at == stamp
-
-
-def test_only_nodes_that_give_pictures_are_listed(tmp_path):
-    for number, name, index in (0, "unicam-image", 0), (10, "C270", 0), (11, "C270", 1), (2, "Lid", 0):
-        (node := tmp_path / f"video{number}").mkdir()
-        (node / "name").write_text(name + "\n")
-        (node / "index").write_text(f"{index}\n")
-    assert list(list_usb_cameras(tmp_path).items()) == [(2, "Lid"), (10, "C270")]
-
-
-@pytest.fixture
-def rpicam(tmp_path, monkeypatch):
-    def install(code):
-        (tmp_path / "rpicam-vid").write_text(f"#!{sys.executable}\nimport os, sys, time\n{code}")
-        (tmp_path / "rpicam-vid").chmod(0o755)
-
-    monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
-    return install
-
-
-async def test_a_pi_camera_is_read_from_rpicam(rpicam):
-    checks = "assert '--camera 1' in ' '.join(sys.argv) and '800' in sys.argv"
-    rpicam(f"{checks}\nwhile True: os.write(1, {JPEG!r}); time.sleep(0.02)")
-    async with open_camera("csi:1", CameraSettings(width=800)) as camera:
-        assert np.array_equal((await camera.read()).image, GREY)
-
-
-async def test_rpicams_complaint_is_passed_on(rpicam):
-    rpicam("sys.exit('ERROR: no cameras available')")
-    with pytest.raises(DeviceError, match=r"(?s)no cameras available.*ribbon"):
-        await open_camera("csi").__aenter__()

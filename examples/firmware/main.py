@@ -6,7 +6,6 @@ from machine import WDT
 from motors import Motors
 
 _WATCHDOG_MS = 1000
-_GRACE_MS = 1500  # Nothing can turn the watchdog off, so this is the time to press Ctrl-C and edit files.
 
 
 def serve(motors: Motors) -> None:
@@ -14,9 +13,11 @@ def serve(motors: Motors) -> None:
     from radio import Radio
     from vehicle import Vehicle
 
-    sleep_ms(_GRACE_MS)
     vehicle, radio = Vehicle(motors), Radio()
     print("Advertising as", radio.name)
+    # Nothing can turn the watchdog off, and it would restart the board while files are copied to it.
+    while not radio.has_had_a_host:
+        sleep_ms(1)
     watchdog = WDT(timeout=_WATCHDOG_MS)
     while True:
         watchdog.feed()
@@ -37,4 +38,4 @@ motors = Motors()
 try:
     serve(motors)
 finally:
-    motors.run(0, 0)  # The watchdog then restarts the board.
+    motors.run(0, 0)  # The watchdog, if it is armed, then restarts the board.

@@ -14,21 +14,18 @@ class Motor:
 
     def run(self, percent: int) -> None:
         held, pulsed = self._inputs if percent > 0 else reversed(self._inputs)
-        if percent == 0:
-            held.duty_u16(0)
-            pulsed.duty_u16(0)
-            return
-        span = settings.POWER - settings.STALL_POWER
-        duty = min(1, settings.STALL_POWER + span * self._gain * abs(percent) / 100)
-        # Braking between pulses, where coasting would not, keeps the speed in proportion to the duty.
+        duty = self._gain * abs(percent) / 100
+        # With both inputs high the bridge brakes. Between pulses, that keeps the speed linear in the duty.
+        # At 0 % it stops the vehicle in a third of the distance that it would coast.
         pulsed.duty_u16(round((1 - duty) * _FULL_DUTY))
         held.duty_u16(_FULL_DUTY)
 
 
 class Motors:
     def __init__(self) -> None:
-        self._left = Motor(settings.LEFT_PINS, 1 + settings.TRIM)
-        self._right = Motor(settings.RIGHT_PINS, 1 - settings.TRIM)
+        most = 1 + abs(settings.TRIM)
+        self._left = Motor(settings.LEFT_PINS, (1 + settings.TRIM) / most)
+        self._right = Motor(settings.RIGHT_PINS, (1 - settings.TRIM) / most)
 
     def run(self, left_percent: int, right_percent: int) -> None:
         self._left.run(left_percent)

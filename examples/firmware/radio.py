@@ -19,6 +19,7 @@ _ANSWERS = (bluetooth.UUID("6E400003-B5A3-F393-E0A9-E50E24DCCA9E"), _NOTIFY)
 class Radio:
     def __init__(self) -> None:
         self.received = []  # Bytes, or None where the host went away.
+        self.has_had_a_host = False
         self._connection = None
         self._ble = bluetooth.BLE()
         self._ble.active(True)
@@ -51,6 +52,7 @@ class Radio:
     def _on_event(self, event: int, data: tuple) -> None:
         if event == _CONNECTED:
             self._connection = data[0]
+            self.has_had_a_host = True
         elif event == _DISCONNECTED:
             self._connection = None
             self.received.append(None)

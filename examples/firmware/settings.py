@@ -6,14 +6,11 @@ import sys
 LEFT_PINS = (2, 3) if sys.platform == "rp2" else (25, 26)
 RIGHT_PINS = (4, 5) if sys.platform == "rp2" else (32, 33)
 
-# The duty, from 0 to 1, that 100 % stands for. Aim for about one tag's width in a second.
-POWER = 0.5
+# The duty of a forward step, in percent. Aim for about one tag's width in a second.
+STEP_PERCENT = 50
 
-# The duty at which a wheel is just about to turn. 1 % stands for a little more than this.
-STALL_POWER = 0.15
+# The duty of the 0.1 s turn of L and R, in percent. Aim for about 30 degrees.
+TURN_PERCENT = 80
 
 # Raise this if the vehicle veers left, and lower it if it veers right. From -0.5 to 0.5.
 TRIM = 0.0
-
-# The wheels' speed in the 0.1 s turn of L and R, in percent. Aim for about 30 degrees.
-TURN_PERCENT = 100

@@ -3,12 +3,12 @@
 from time import ticks_add, ticks_diff, ticks_ms
 
 from motors import Motors
-from settings import TURN_PERCENT
+from settings import STEP_PERCENT, TURN_PERCENT
 
 _LONGEST_LINE = 20
 
 # A move is a list of phases: left percent, right percent, milliseconds.
-_FORWARD = (100, 100, 1000)
+_FORWARD = (STEP_PERCENT, STEP_PERCENT, 1000)
 _STEPS = {
     b"F": [_FORWARD],
     b"L": [(-TURN_PERCENT, TURN_PERCENT, 100), _FORWARD],

@@ -13,9 +13,11 @@ from hal.vehicle.driver import VehicleDriver
 from sims.conformance.firmware import check_firmware
 from sims.conformance.vehicle import check_vehicle
 from sims.link import SimulatedLink
+from sims.physics.chassis import PhysicalChassis
 from sims.virtual_time import run_in_virtual_time
 
 FIRMWARE = Path(__file__).parents[2] / "examples/firmware"
+BRAKING = dict.fromkeys([25, 26, 32, 33], 65535)
 
 
 class Board:
@@ -26,8 +28,9 @@ class Board:
         self.feeds = 0
         self.watchdog_ms = None
         self.duties_at_boot = self._read_until_tick() and dict(self.duties)
-        while self.watchdog_ms is None:
+        for _ in range(3000):
             assert self.tick()
+        self.was_armed_with_no_host = self.watchdog_ms is not None
         self.tick("connect")
 
     def receive(self, data):
@@ -54,7 +57,7 @@ class Board:
         async def both():
             ticking = asyncio.create_task(keep_ticking())
             result = await check
-            assert not ticking.done()
+            assert ticking.cancel()
             return result
 
         return run_in_virtual_time(both())
@@ -100,7 +103,7 @@ def test_the_driver_drives_it(board):
 
 
 def test_it_boots_with_the_motors_off_and_refuses_moves(board):
-    assert board.duties_at_boot == {25: 0, 26: 0, 32: 0, 33: 0}
+    assert board.duties_at_boot == BRAKING
     board.say(b"F 1\n")
     assert board.wheels() == (0, 0)
 
@@ -111,7 +114,7 @@ def test_it_advertises_a_name_of_its_own_that_the_host_looks_for(board):
     assert max(len(advert), len(response)) <= 31
 
 
-@pytest.mark.parametrize(("line", "turning"), [(b"L 2\n", (-0.5, 0.5)), (b"R 2\n", (0.5, -0.5))])
+@pytest.mark.parametrize(("line", "turning"), [(b"L 2\n", (-0.8, 0.8)), (b"R 2\n", (0.8, -0.8))])
 def test_a_turn_is_on_the_spot_for_a_tenth_of_a_second(board, line, turning):
     board.say(b"E 1\n" + line, then_wait_ms=99)
     assert board.wheels() == pytest.approx(turning, abs=1e-3)
@@ -119,10 +122,43 @@ def test_a_turn_is_on_the_spot_for_a_tenth_of_a_second(board, line, turning):
     assert board.wheels() == pytest.approx((0.5, 0.5), abs=1e-3)
 
 
-@pytest.mark.parametrize("board", ["POWER = 0.8\nSTALL_POWER = 0.2\nTRIM = 0.1\n"], indirect=True)
-def test_power_and_trim_set_the_duties(board):
-    board.say(b"E 1\nM 2 50 50 500\n")
-    assert board.wheels() == pytest.approx((0.53, 0.47), abs=1e-3)
+def test_m_has_the_whole_range_of_duties(board):
+    board.say(b"E 0\n")
+    for seq, percent in enumerate([1, 20, 55, 100], 1):
+        board.say(b"M %d %d %d 500\n" % (seq, percent, -percent))
+        assert board.wheels() == pytest.approx((percent / 100, -percent / 100), abs=1e-4)
+
+
+@pytest.mark.parametrize("board", ["TRIM = 0.25\n"], indirect=True)
+def test_trim_slows_one_side_at_every_power(board):
+    board.say(b"E 1\nM 2 100 100 500\n")
+    assert board.wheels() == pytest.approx((1.0, 0.6), abs=1e-3)
+    board.say(b"M 3 50 50 500\n")
+    assert board.wheels() == pytest.approx((0.5, 0.3), abs=1e-3)
+
+
+@pytest.mark.parametrize("ending", [b"", b"S 3\n", b"E 3\n", b"M 3 0 0 500\n"])
+def test_it_brakes_when_it_stops(board, ending):
+    board.say(b"E 1\nM 2 70 -70 20\n")
+    assert board.duties != BRAKING
+    board.say(ending or b"\n", then_wait_ms=0 if ending else 20)
+    assert board.duties == BRAKING
+
+
+def test_the_simulated_chassis_steps_with_the_duties_of_this_firmware(board):
+    board.say(b"E 1\nR 2\n")
+    assert 100 * board.wheels()[0] == pytest.approx(PhysicalChassis().turn_percent, abs=0.01)
+    board.say(b"F 3\n")
+    assert 100 * board.wheels()[0] == pytest.approx(PhysicalChassis().step_percent, abs=0.01)
+
+
+def test_the_watchdog_is_armed_only_at_the_first_connection(board):
+    assert not board.was_armed_with_no_host and board.watchdog_ms
+
+
+def test_the_manual_copies_every_file_by_name():
+    manual = (FIRMWARE.parents[1] / "docs/first-vehicle.md").read_text(encoding="utf-8")
+    assert f"mpremote cp {' '.join(sorted(file.name for file in FIRMWARE.glob('*.py')))} :" in manual
 
 
 def test_an_exception_turns_the_motors_off_and_starves_the_watchdog(board):
@@ -130,7 +166,7 @@ def test_an_exception_turns_the_motors_off_and_starves_the_watchdog(board):
     feeds = board.feeds
     assert feeds > 10 and board.watchdog_ms <= 1000 and board.wheels() != (0, 0)
     assert not board.tick("crash")
-    assert set(board.duties.values()) == {0} and board.feeds == feeds
+    assert board.duties == BRAKING and board.feeds == feeds
 
 
 def test_a_disconnection_stops_it_and_it_advertises_again(board):

@@ -9,7 +9,7 @@ TICKS_PERIOD = 1 << 30
 
 
 class Time:
-    now = TICKS_PERIOD - 3000  # The counter wraps during the first step.
+    now = TICKS_PERIOD - 4500  # The counter wraps during the first step.
 
     def ticks_ms(self):
         return self.now % TICKS_PERIOD

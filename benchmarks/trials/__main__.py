@@ -15,6 +15,7 @@ from benchmarks.trials.soak import soak
 from rc_async.assembly.run import make_policy
 from rc_async.config.run import Config
 from rc_async.experiments.mission import run_mission
+from sims.physics.chassis import PhysicalChassis
 
 _Result = TypeVar("_Result")
 _policy = cache(lambda: make_policy(Config()))
@@ -74,10 +75,14 @@ def missions(
 
 
 def _suffer(seed: int) -> list[str]:
-    run = run_faults(seed, _policy())
-    kind = "timed" if run.mission.world.chassis.timed else "step"
+    run = run_faults(seed, _policy(), rough=True)
+    world = run.mission.world
+    is_physical = isinstance(world.chassis, PhysicalChassis)
+    kind = "timed" if world.chassis.timed else "step"
     findings = {
         f"{kind} vehicles": True,
+        "vehicles with wheel physics": is_physical,
+        "uneven cameras": world.timing.pattern != "steady",
         "reached the target, or were interrupted by a signal": not run.outcome.failure,
         f"seed {seed} doubled a move": run.has_doubled_a_move,
         f"seed {seed} hung": run.has_hung,
@@ -85,7 +90,9 @@ def _suffer(seed: int) -> list[str]:
     }
     if (clearance := run.mission.least_clearance(run.outcome)) < 0:
         how = f", with {run.fate_of_the_cut}" if kind == "step" else ""
-        print(f"Seed {seed}, {kind}, breached by {-clearance:.1f} px under {run.faults}{how}", flush=True)
+        layout = f" {world.chassis.layout}" if is_physical else ""
+        setup = f"{kind}{layout}, {world.timing.pattern} picture"
+        print(f"Seed {seed}, {setup}, breached by {-clearance:.1f} px under {run.faults}{how}", flush=True)
         findings[f"{kind} vehicles breached{how}"] = True
     return [finding for finding, holds in findings.items() if holds]
 

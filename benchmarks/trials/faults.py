@@ -3,6 +3,7 @@
 import asyncio
 import math
 import random
+from dataclasses import replace
 
 from benchmarks.trials.fault_run import HANG_AFTER_S, FaultRun
 from benchmarks.trials.faulty_sightings import FaultySightings
@@ -11,14 +12,18 @@ from rc_async.experiments.mission import run_mission
 from rc_async.loop.controller import Controller
 from rc_async.policy.contract import Policy
 from sims.link import LinkFaults
+from sims.physics.chassis import random_physical_chassis
+from sims.timing import Timing
 
 _SCHEDULE_S = 30.0
 _FIRST_SIGHTING_S = 0.2
 
 
-def run_faults(seed: int, policy: Policy) -> FaultRun:
+def run_faults(seed: int, policy: Policy, *, rough: bool = False) -> FaultRun:
+    """With `rough`, a third of cameras are uneven, and a third of timed vehicles have wheel physics."""
     rng = random.Random(f"faults {seed}")
-    run = FaultRun(mission := random_mission(seed, timed=rng.random() < 0.5, most_zones=2))
+    mission = random_mission(seed, timed=rng.random() < 0.5, most_zones=2)
+    run = FaultRun(mission := _roughened(mission, seed) if rough else mission)
     world = mission.world
     source = FaultySightings(world.sightings(with_heading=rng.random() < 0.5), seed)
     run.watch()
@@ -39,6 +44,17 @@ def run_faults(seed: int, policy: Policy) -> FaultRun:
 
     run.outcome = run_mission(world, mission.config, policy, sightings=source, job=job, limit_s=HANG_AFTER_S)
     return run
+
+
+def _roughened(mission: RandomMission, seed: int) -> RandomMission:
+    rng, chassis, timing = random.Random(f"rough {seed}"), mission.world.chassis, mission.world.timing
+    if rng.random() < 1 / 3:
+        pattern = rng.choice(["bursts", "steps", "wander", "stalls"])
+        timing = Timing(pattern, drops_frames=rng.random() < 0.5, stamped=rng.random() < 0.25)
+    if chassis.timed and rng.random() < 1 / 3:
+        layout, coasts, stiff = rng.choice(["caster", "skid"]), rng.random() < 0.5, rng.random() < 0.25
+        chassis = random_physical_chassis(rng, layout, coasts=coasts, stiff=stiff)
+    return replace(mission, world=replace(mission.world, chassis=chassis, timing=timing))
 
 
 def _schedule(

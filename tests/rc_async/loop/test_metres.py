@@ -17,7 +17,7 @@ TAG_HEIGHT_M, UNITS_PER_M = 0.15, 376
 
 
 class RaisedTagView:
-    size = SIZE
+    size, scale = SIZE, 1.0
 
     def show(self, pose):
         return Pose(*CAMERA.pixels([(pose.x / UNITS_PER_M, pose.y / UNITS_PER_M)], TAG_HEIGHT_M)[0], 0.0)

@@ -17,8 +17,9 @@ def simulated_views(sim: SimConfig, board: Board) -> Views:
     """One picture, with the sheet square in the middle of the field."""
     world = make_world(sim)
     (width, height), to_image = world.view.size, world.view.floor_to_image
-    square_px = board.square_m * width / FIELD_WIDTH_M
-    to_floor = np.array([[square_px, 0, (width - 1) / 2], [0, square_px, (height - 1) / 2], [0, 0, 1]])
+    across, down = width / world.view.scale, height / world.view.scale
+    square_px = board.square_m * across / FIELD_WIDTH_M
+    to_floor = np.array([[square_px, 0, (across - 1) / 2], [0, square_px, (down - 1) / 2], [0, 0, 1]])
     scene = Renderer(seed=sim.seed, size=(width, height), floor_to_image=to_image).render(world.start)
     image = lay_chessboard(scene, board[:2], to_image @ to_floor, np.random.default_rng(sim.seed))
     if (corners := find_corners(image, board)) is None:

@@ -19,7 +19,7 @@ def serve_sim(
     Parameters
     ----------
     sim_vehicle
-        The thesis's step vehicle (the default), an ideal timed one, or a timed one with TT motors.
+        The simulated vehicle. Default: thesis.
     seed
         Picks the floor and the noise.
     delay

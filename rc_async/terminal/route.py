@@ -56,9 +56,10 @@ async def _drive_given_route(controller: Controller, targets: Sequence[Point]) -
 async def _show_demo(controller: Controller) -> None:
     """Once, or with `stay` until the page has targets of its own."""
     first_config, stays = controller.config, controller.config.ui.stay
+    scale = first_config.sim.width / 640
     while not controller.targets:
         try:
-            await _follow(controller, DEMO_ROUTE, first_config)
+            await _follow(controller, [(x * scale, y * scale) for x, y in DEMO_ROUTE], first_config)
         except TripFailed as failure:
             if isinstance(failure, TripCalledOff) or not stays:
                 raise

@@ -14,7 +14,7 @@ _ADDRESS = re.compile(
 )
 # A password may hold a / or a ? that was not escaped. It shows by not being a port.
 _LOGIN = re.compile(r"^(?:[^/?:@\[]*+:(?!\d*(?:[/?]|$))[^@]*+(?=@))?[^/?]*@")
-_VALUE = re.compile(r"(?<==)[^&]+|(?<=[?&])[^&=]++(?!=)")
+_VALUE = re.compile(r"(?<==)[^&]+|(?<=[?&])[^&=?]++(?!=)")
 _BEFORE_LAST_AT = re.compile(r"^.*@")
 _CLOSING_PUNCTUATION = ".,:;'\")]"
 _EXAMPLE = "USER:PASSWORD@HOST"

@@ -1,22 +1,52 @@
 """What the live page can do to a simulated world."""
 
 import asyncio
+import math
+from collections.abc import Sequence
+from functools import cached_property
 
+from rc_async.assembly.demo import Demo
 from rc_async.events import Fault
-from rc_async.geometry.arena import Arena
+from rc_async.geometry.plane import Point
+from rc_async.live.zones import depth_in
 from rc_async.loop.controller import Controller
+from sims.pose import Pose
+from sims.view import FIELD_WIDTH_M
 from sims.world import World
 
 _SETTLING_S = 0.6
 _LOOK_EVERY_S = 1.0
 _LOOKS_OUTSIDE = 3
+_RECTANGLE_M = (1.2, 0.8)
 
 
 class Classroom:
-    def __init__(self, world: World, controller: Controller) -> None:
-        self._world, self._controller = world, controller
+    def __init__(self, world: World, controller: Controller, demo: Demo) -> None:
+        self.put_back_at = -math.inf
+        self._world, self._controller, self._demo = world, controller, demo
         self._loop = asyncio.get_running_loop()
         self._next_look: asyncio.TimerHandle | None = None
+
+    @cached_property
+    def rectangle(self) -> tuple[list[Point], tuple[float, float]]:
+        """It lies in the middle of the floor, for practice with the Floor tool."""
+        view = self._world.view
+        width, height = (side / view.scale for side in view.size)
+        middle_x, middle_y = (width - 1) / 2, (height - 1) / 2
+        half_x, half_y = (side * width / FIELD_WIDTH_M / 2 for side in _RECTANGLE_M)
+        signs = (-1, -1), (1, -1), (1, 1), (-1, 1)
+        corners = [view.show(Pose(middle_x + x * half_x, middle_y + y * half_y, 0)) for x, y in signs]
+        return [(corner.x, corner.y) for corner in corners], _RECTANGLE_M
+
+    @property
+    def is_demo_driving(self) -> bool:
+        return self._demo.is_driving
+
+    def start_demo(self, first_lap: Sequence[Point] | None = None) -> None:
+        self._demo.start(first_lap)
+
+    def end_demo(self) -> None:
+        self._demo.end()
 
     def set_delay(self, delay_ms: float) -> None:
         """An agent that was told the old delay is told the new one. Otherwise it measures it again."""
@@ -27,7 +57,8 @@ class Classroom:
         self._start_afresh({"sim": sim, "delay_ms": delay_ms if was_told else None})
 
     def put_back(self) -> None:
-        self._world.body.put_down(self._world.start, self._loop.time())
+        self.put_back_at = self._loop.time()
+        self._world.body.put_down(self._world.start, self.put_back_at)
         self._start_afresh({})
 
     def keep_in_view(self) -> None:
@@ -58,4 +89,4 @@ class Classroom:
         if not (pilot := self._controller.pilot):
             return False
         x, y, _ = self._world.view.show(self._world.body.pose_at(self._loop.time()))
-        return Arena(pilot.arena.boundary).clearance_at(pilot.tracker.floor.from_image((x, y))) < 0
+        return depth_in(pilot.arena.boundary, pilot.tracker.floor.from_image((x, y))) < 0

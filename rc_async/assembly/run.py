@@ -3,6 +3,9 @@
 import asyncio
 from collections.abc import AsyncIterator, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+from typing import NamedTuple
+
+import structlog
 
 from hal.contracts.vehicle import Vehicle
 from hal.contracts.vision import Offload, SightingSource
@@ -14,7 +17,9 @@ from hal.sightings.camera import CameraSightings
 from hal.vehicle.driver import VehicleDriver
 from rc_async import models
 from rc_async.assembly.classroom import Classroom
+from rc_async.assembly.demo import Demo
 from rc_async.assembly.opening import open_together
+from rc_async.assembly.page_store import PageStore
 from rc_async.assembly.real import make_detector, make_sightings, make_vehicle
 from rc_async.assembly.saved import with_saved_calibration
 from rc_async.assembly.simulated import make_world
@@ -29,6 +34,13 @@ from rc_async.recording.recorder import Recorder
 from rc_async.watchdog import reporting_to_systemd
 from sims.virtual_time import ModelledOffload, VirtualTimeLoop
 from sims.world import World
+
+_POLL_S = 0.01
+
+
+class Run(NamedTuple):
+    controller: Controller
+    demo: Demo
 
 
 def make_policy(config: Config) -> Policy:
@@ -45,14 +57,24 @@ async def open_controller(
     On every way out, stop is the last command sent. Raises `InputError` for a bad config, before any
     motion, and `DeviceError` when a device fails.
     """
+    async with open_run(config, policy=policy, events=events) as run:
+        yield run.controller
+
+
+@asynccontextmanager
+async def open_run(
+    config: Config, *, policy: Policy | None = None, events: EventStream | None = None
+) -> AsyncIterator[Run]:
+    """As `open_controller`, with the demo route that the command line and the live page share."""
     config, events = with_saved_calibration(config), events or EventStream()
-    policy = policy or make_policy(config)
+    policy, store = policy or make_policy(config), PageStore(config)
     async with AsyncExitStack() as stack:
         world = make_world(config.sim) if config.hw == "sim" else None
         sightings, vehicle = _make_devices(config, world, await _offload(stack), events)
         controller = Controller(config, sightings, vehicle, policy, events)
+        demo = Demo(controller)
         # The stack is left in reverse, so the vehicle is stopped before these two are waited for.
-        page = await _open_page(stack, controller, world)
+        page = await _open_page(stack, Run(controller, demo), world, store)
         if config.recording.enabled:
             await stack.enter_async_context(Recorder(config.recording, events, await _offload(stack)))
         stack.enter_context(_announced(config, events))
@@ -61,10 +83,26 @@ async def open_controller(
             for target in config.targets:
                 check_in_picture(target, sightings.frame_size)
         await stack.enter_async_context(controller.running())
+        await _add_saved_zones(controller, sightings, store)
+        await stack.enter_async_context(demo)
         if page:
             stack.enter_context(page.open_to_orders())
         await stack.enter_async_context(reporting_to_systemd(lambda: controller.turns))
-        yield controller
+        yield Run(controller, demo)
+
+
+async def _add_saved_zones(controller: Controller, sightings: SightingSource, store: PageStore) -> None:
+    """They need the picture's size, which a detection server gives only with its first sighting."""
+    if not store.saved:
+        return
+    if isinstance(sightings, CameraSightings):
+        frame_size = sightings.frame_size
+    else:
+        while not controller.pilot:  # noqa: ASYNC110
+            await asyncio.sleep(_POLL_S)
+        frame_size = controller.pilot.start.frame_size
+    controller.reconfigure(store.with_saved_zones(controller.config, frame_size))
+    structlog.get_logger().info(f"Using the keep-out zones saved in {store.zones_file}")
 
 
 def _is_time_virtual() -> bool:
@@ -75,12 +113,15 @@ async def _offload(stack: AsyncExitStack) -> Offload:
     return ModelledOffload() if _is_time_virtual() else await stack.enter_async_context(ThreadOffload())
 
 
-async def _open_page(stack: AsyncExitStack, controller: Controller, world: World | None) -> LivePage | None:
+async def _open_page(
+    stack: AsyncExitStack, run: Run, world: World | None, store: PageStore
+) -> LivePage | None:
     """Nobody can watch virtual time."""
+    controller, demo = run
     if not controller.config.ui.enabled or _is_time_virtual():
         return None
-    classroom = Classroom(world, controller) if world else None
-    return await stack.enter_async_context(LivePage(controller, classroom, await _offload(stack)))
+    classroom = Classroom(world, controller, demo) if world else None
+    return await stack.enter_async_context(LivePage(controller, classroom, store, await _offload(stack)))
 
 
 @contextmanager

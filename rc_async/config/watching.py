@@ -22,11 +22,19 @@ def _checked_address(address: str) -> str:
     return address
 
 
+def _checked_token(token: str) -> str:
+    if not re.fullmatch(r"[A-Za-z0-9_-]{16,128}", token):
+        raise ValueError("use 16 to 128 characters, each an English letter, a digit, - or _")
+    return token
+
+
 class UiConfig(Section):
     enabled: bool = True
     address: Annotated[str, AfterValidator(_checked_address)] | None = None
     """By default loopback, on the usual port or else a free one."""
-    token: str | None = Field(default=None, pattern=r"^[A-Za-z0-9_-]{16,128}$", exclude=True, repr=False)
+    token: Annotated[str, AfterValidator(_checked_token)] | None = Field(
+        default=None, exclude=True, repr=False
+    )
     """By default none on loopback, and a new one for each run elsewhere."""
     stay: bool = False
     """Keep running after the route. The demo route repeats."""

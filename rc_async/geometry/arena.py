@@ -17,6 +17,7 @@ class Arena:
     ) -> None:
         self.boundary = tuple(boundary)
         self.zones = tuple(map(tuple, zones))
+        self.body_radius = body_radius
         polygons = [np.array(polygon, float) for polygon in (boundary, *zones)]
         starts = np.concatenate(polygons)
         spans = np.concatenate([np.roll(polygon, -1, axis=0) for polygon in polygons]) - starts

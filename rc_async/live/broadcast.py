@@ -1,6 +1,7 @@
 """Sending the newest state and picture to each viewer, at that viewer's own pace."""
 
 import asyncio
+from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
@@ -17,27 +18,39 @@ _DETECTION_S = 0.012
 _REST_S = 0.035
 _QUIET_S = 0.25
 _AFTER_FAILURE_S = 1.0
+_MOST_UNSENT_REPLIES = 32
 _JPEG_QUALITY, _WIDEST_PX = 70, 960
 
 
 @dataclass(eq=False)
 class Viewer:
-    """Nothing queues for it. A picture is sent only on request, so none goes stale in a socket's buffer."""
+    """Only replies queue for it. A picture is sent on request, so none goes stale in a socket's buffer."""
 
     socket: WebSocketResponse
     wants_picture: bool = False
     state: str = ""
     picture: bytes = b""
     has_news: asyncio.Event = field(default_factory=asyncio.Event)
+    new_replies: deque[str] = field(default_factory=partial(deque, maxlen=_MOST_UNSENT_REPLIES))
+    _due_replies: deque[str] = field(default_factory=partial(deque, maxlen=_MOST_UNSENT_REPLIES))
+
+    def show(self, state: str) -> None:
+        """A reply follows the first state that shows its order's effect."""
+        self.state = state
+        self._due_replies += self.new_replies
+        self.new_replies.clear()
+        self.has_news.set()
 
     async def feed(self) -> None:
         while True:
             await self.has_news.wait()
             self.has_news.clear()
-            state, picture, self.picture = self.state, self.picture, b""
+            texts, picture, self.picture = [self.state, *self._due_replies], self.picture, b""
+            self._due_replies.clear()
             if picture:
                 await self.socket.send_bytes(picture)
-            await self.socket.send_str(state)
+            for text in texts:
+                await self.socket.send_str(text)
 
 
 class Broadcast:
@@ -63,8 +76,7 @@ class Broadcast:
         if self.viewers:
             state = to_json(self._describe(), fallback=float, inf_nan_mode="null").decode()
             for viewer in self.viewers:
-                viewer.state = state
-                viewer.has_news.set()
+                viewer.show(state)
 
     async def _share_picture(self) -> None:
         frame = self._view.frame

@@ -8,13 +8,15 @@ from importlib.resources import files
 
 import structlog
 from aiohttp import WSMsgType, web
+from pydantic import ValidationError
 
 from hal.contracts.vision import Offload
 from hal.errors import InputError
-from rc_async.config.loading import checked
+from rc_async.live.access import Access
 from rc_async.live.broadcast import Broadcast, Viewer
-from rc_async.live.door import Door
-from rc_async.live.orders import Helm, Order
+from rc_async.live.handler import OrderHandler
+from rc_async.live.orders import Order
+from rc_async.live.refusals import Reason, in_plain_words
 from rc_async.live.view import View
 
 _MOST_VIEWERS = 64
@@ -38,17 +40,15 @@ _HEADERS = {
 
 
 class Server:
-    def __init__(self, door: Door, view: View, helm: Helm, offload: Offload) -> None:
-        self._door, self._view, self._helm = door, view, helm
-        self._broadcast = Broadcast(
-            view, lambda: view.state() | {"has_drawn_zone": helm.has_drawn_zone}, offload
-        )
+    def __init__(self, access: Access, view: View, handler: OrderHandler, offload: Offload) -> None:
+        self._access, self._view, self._handler = access, view, handler
+        self._broadcast = Broadcast(view, lambda: view.state() | handler.state(), offload)
 
     async def run(self) -> None:
         # A stray client's malformed request is no news for the owner.
         silent = logging.Logger(__name__, logging.CRITICAL)
-        handlers = web.Server(self._answer, access_log=None, logger=silent)
-        listening = await asyncio.get_running_loop().create_server(handlers, sock=self._door.socket)
+        handlers = web.Server(self._answer_and_close, access_log=None, logger=silent)
+        listening = await asyncio.get_running_loop().create_server(handlers, sock=self._access.socket)
         try:
             await self._broadcast.run()
         finally:
@@ -60,18 +60,26 @@ class Server:
                     connection.transport.abort()
             await handlers.shutdown(_FAREWELL_S)
 
+    async def _answer_and_close(self, request: web.BaseRequest) -> web.StreamResponse:
+        """A browser would wait on a kept connection that has died, when it should be reconnecting."""
+        response = await self._answer(request)
+        response.force_close()
+        return response
+
     async def _answer(self, request: web.BaseRequest) -> web.StreamResponse:
-        if not self._door.is_own_site(request.headers.get("Host", ""), request.headers.get("Origin")):
-            return _refusal(403, "Only the address that rc-async printed may use this page.")
+        if not self._access.is_own_site(request.headers.get("Host", ""), request.headers.get("Origin")):
+            return _text(403, "Only the address that rc-async printed may use this page.")
         # The other files are the same for everyone, and hold nothing of the run.
-        if request.path in ("/", "/live") and not self._door.takes_token(request.query.get("token", "")):
-            return _refusal(403, "Open the whole address that rc-async printed, with its token.")
+        if request.path in ("/", "/live") and not self._access.takes_token(request.query.get("token", "")):
+            return _text(
+                403, "The token in this address is missing or old. Open the address that rc-async printed."
+            )
         if request.path == "/live":
             if len(self._broadcast.viewers) >= _MOST_VIEWERS:
-                return _refusal(503, f"{_MOST_VIEWERS} viewers is the limit.")
+                return _text(503, f"{_MOST_VIEWERS} pages are open already, which is the limit.")
             return await self._serve_viewer(request)
         if request.method not in ("GET", "HEAD") or request.path not in _FILES:
-            return _refusal(404, "There is no such page.")
+            return _text(404, "There is no such page.")
         body, content_type = _FILES[request.path]
         return web.Response(body=body, content_type=content_type, charset="utf-8", headers=_HEADERS)
 
@@ -79,9 +87,13 @@ class Server:
         socket = web.WebSocketResponse(
             heartbeat=_PING_EVERY_S, compress=False, max_msg_size=_LARGEST_ORDER_BYTES
         )
+        if not socket.can_prepare(request):
+            # A browser hides why a WebSocket was refused, so the page asks this way first.
+            return _text(200, "Ready for a WebSocket.")
         await socket.prepare(request)
         viewer = Viewer(socket)
         self._broadcast.viewers.add(viewer)
+        self._view.news.ring()
         feeding = asyncio.create_task(viewer.feed())
         try:
             async for message in socket:
@@ -97,21 +109,26 @@ class Server:
         return socket
 
     def _take_order(self, text: str, viewer: Viewer) -> None:
-        values = None
+        """An order with an `id` gets a reply, which only its sender sees."""
+        values = {}
         with contextlib.suppress(ValueError, RecursionError):
-            values = json.loads(text)
+            values = parsed if isinstance(parsed := json.loads(text), dict) else {}
+        number, refusal = values.pop("id", None), None
         try:
-            order = checked(Order, values if isinstance(values, dict) else {}, "Not an order")
+            order = Order.model_validate(values)
             if order.do == "picture":
                 viewer.wants_picture = True
-            else:
-                self._helm.obey(order)
-                self._view.news.ring()
-        except InputError as mistake:
-            self._view.tell(str(mistake))
+                return
+            self._handler.obey(order)
+        except (ValidationError, InputError) as mistake:
+            refusal = in_plain_words(mistake)
         except Exception:
             structlog.get_logger().exception("An order from the live page failed")
+            refusal = Reason.FAILED
+        if isinstance(number, int):
+            viewer.new_replies.append(json.dumps({"reply": number, "refusal": refusal}))
+        self._view.news.ring()
 
 
-def _refusal(status: int, text: str) -> web.Response:
+def _text(status: int, text: str) -> web.Response:
     return web.Response(status=status, text=text, headers=_HEADERS)

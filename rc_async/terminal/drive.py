@@ -5,7 +5,7 @@ from datetime import datetime
 from pathlib import Path
 
 from hal.errors import InputError
-from rc_async.assembly.run import open_controller
+from rc_async.assembly.run import open_run
 from rc_async.config.run import Config
 from rc_async.events import EventStream
 from rc_async.new_file import check_new
@@ -33,8 +33,8 @@ def drive_and_report(config: Config, picture: Path | None) -> int:
 
 
 async def _drive(config: Config, events: EventStream) -> None:
-    async with open_controller(config, events=events) as controller:
-        await drive_route(controller)
+    async with open_run(config, events=events) as run:
+        await drive_route(run.controller, run.demo)
 
 
 def _save(journey: Journey, picture: Path) -> None:

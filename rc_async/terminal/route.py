@@ -7,18 +7,16 @@ from collections.abc import Sequence
 import structlog
 
 from hal.errors import InputError
-from rc_async.config.run import Config
+from rc_async.assembly.demo import Demo
 from rc_async.errors import TripCalledOff, TripFailed
 from rc_async.geometry.plane import Point
 from rc_async.loop.controller import Controller
 from rc_async.loop.metres import metres_to_pixels
 
-DEMO_ROUTE = ((320.0, 330.0), (480.0, 120.0), (200.0, 150.0))
-_PAUSE_AFTER_FAILURE_S = 2.0
 _POLL_S = 0.1
 
 
-async def drive_route(controller: Controller) -> None:
+async def drive_route(controller: Controller, demo: Demo) -> None:
     """Returns only if every target was reached."""
     config, log = controller.config, structlog.get_logger()
     targets = config.targets or await metres_to_pixels(controller, config.targets_m)
@@ -28,7 +26,7 @@ async def drive_route(controller: Controller) -> None:
             return
     elif config.hw == "sim":
         with contextlib.suppress(TripCalledOff):
-            await _show_demo(controller)
+            await demo.start()
             if not controller.targets:
                 return
     if config.ui.enabled:
@@ -42,7 +40,7 @@ async def _drive_given_route(controller: Controller, targets: Sequence[Point]) -
     """Trips that the page added, or put in its place, are finished too."""
     failure = None
     try:
-        await _follow(controller, targets, controller.config)
+        await _follow(controller, targets)
     except TripFailed as error:
         failure = error
         if isinstance(error, TripCalledOff):
@@ -53,23 +51,9 @@ async def _drive_given_route(controller: Controller, targets: Sequence[Point]) -
         raise failure
 
 
-async def _show_demo(controller: Controller) -> None:
-    """Once, or with `stay` until the page has targets of its own."""
-    first_config, stays = controller.config, controller.config.ui.stay
-    scale = first_config.sim.width / 640
-    while not controller.targets:
-        try:
-            await _follow(controller, [(x * scale, y * scale) for x, y in DEMO_ROUTE], first_config)
-        except TripFailed as failure:
-            if isinstance(failure, TripCalledOff) or not stays:
-                raise
-            await asyncio.sleep(_PAUSE_AFTER_FAILURE_S)
-        if not stays:
-            return
-
-
-async def _follow(controller: Controller, targets: Sequence[Point], first_config: Config) -> None:
-    """A target is a bad option only under the config that the run began with."""
+async def _follow(controller: Controller, targets: Sequence[Point]) -> None:
+    """A target is a bad option only under the config that the route began with."""
+    first_config = controller.config
     try:
         await controller.follow(targets)
     except InputError as mistake:

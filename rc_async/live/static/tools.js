@@ -1,66 +1,70 @@
-// From clicks and drags on the picture to orders.
+// The tool bar. It turns presses on the picture into taps and drags, for the chosen tool.
+//
+// A tool is made by a function in TOOLS. It has a `label`, a `hint`, and the id of its `panel`. It may have
+// `onTap(point, event)`, `onDrag(from, to)`, `onDrop(from, to)`, `reset()`, and `show(state, drag)`, which
+// updates its panel and gives the shapes to draw. Points are in the picture's pixels.
 
-import { sketchFloor, sketchZone, toPicture } from "./overlay.js";
+import { byId, element, say, set } from "./dom.js";
+import { toPicture } from "./overlay.js";
+import { goTool, waypointTool } from "./tool-drive.js";
+import { floorTool } from "./tool-floor.js";
+import { zoneTool } from "./tool-zone.js";
 
-const LEAST_DRAG_PX = 12;
-const HINTS = {
-  go: matchMedia("(pointer: coarse)").matches
-    ? "Tap the picture, and the vehicle goes there."
-    : "Click to go there, shift-click to add a waypoint, or drag to draw a keep-out zone.",
-  add: "Each point that you pick joins the end of the route.",
-  zone: "Drag over the picture to draw a zone that the predictive agent keeps out of.",
-  floor: "Pick the four corners of a rectangle on the floor, going round it. Then give its sides.",
-};
+const TOOLS = [goTool, waypointTool, zoneTool, floorTool];
+const LONGEST_SLIP_PX = { touch: 24, pen: 24, mouse: 16 }; // On the screen.
 
-const rectangle = ([x, y], [toX, toY]) => [[x, y], [toX, y], [toX, toY], [x, toY]];
-
-export function setUpTools(send) {
-  const overlay = document.getElementById("overlay");
-  const form = document.getElementById("floor");
-  const tool = () => document.querySelector("[name=tool]:checked").value;
+export function setUpTools(page) {
+  const overlay = byId("overlay");
+  const tools = TOOLS.map((make) => make(page));
+  const buttons = tools.map((tool) => element("button", { type: "button" }, tool.label));
+  let chosen = tools[0];
   let press = null;
-  let corners = [];
 
-  function showTool() {
-    document.getElementById("hint").textContent = HINTS[tool()];
-    form.hidden = tool() !== "floor";
-    if (form.hidden) corners = [];
-    form.querySelector("button").disabled = corners.length < 4;
-    sketchFloor(corners);
+  function choose(tool) {
+    [chosen, press] = [tool, null];
+    for (const other of tools) byId(other.panel).hidden = other.panel !== tool.panel;
+    tools.forEach((other, index) => set(buttons[index], { "aria-pressed": other === tool }));
+    say("hint", tool.hint);
+    byId("panels").scrollTop = 0;
   }
 
   function dropPress() {
     press = null;
-    showTool();
+    page.redraw();
   }
 
   overlay.onpointerdown = (event) => {
-    if (event.button !== 0 || !event.isPrimary) return dropPress();
-    press = { point: toPicture(event), x: event.clientX, y: event.clientY, isDrag: false };
+    if (event.button !== 0 || !event.isPrimary || !page.state) return dropPress();
+    press = { from: toPicture(event), to: null, x: event.clientX, y: event.clientY };
     overlay.setPointerCapture(event.pointerId);
   };
   overlay.onpointermove = (event) => {
-    if (!press || tool() === "floor") return;
-    press.isDrag ||= Math.hypot(event.clientX - press.x, event.clientY - press.y) > LEAST_DRAG_PX;
-    if (press.isDrag) sketchZone(rectangle(press.point, toPicture(event)));
+    if (!press) return;
+    const slip = Math.hypot(event.clientX - press.x, event.clientY - press.y);
+    if (!press.to && slip <= (LONGEST_SLIP_PX[event.pointerType] ?? LONGEST_SLIP_PX.touch)) return;
+    press.to = toPicture(event);
+    chosen.onDrag?.(press.from, press.to);
+    page.redraw();
   };
   overlay.onpointerup = (event) => {
-    if (!press) return;
-    const { point, isDrag } = press;
-    if (isDrag) send({ do: "zone", polygon: rectangle(point, toPicture(event)) });
-    else if (tool() === "floor") corners = [...(corners.length < 4 ? corners : []), point];
-    else if (tool() !== "zone") send({ do: event.shiftKey ? "add" : tool(), point });
+    if (press?.to) chosen.onDrop?.(press.from, toPicture(event));
+    else if (press) chosen.onTap?.(press.from, event);
     dropPress();
   };
   overlay.onpointercancel = dropPress;
   addEventListener("keydown", ({ key }) => key === "Escape" && dropPress());
 
-  form.onsubmit = (event) => {
-    event.preventDefault();
-    send({ do: "floor", polygon: corners, sides_m: [form.first.valueAsNumber, form.second.valueAsNumber] });
-    corners = [];
-    showTool();
+  tools.forEach((tool, index) => {
+    buttons[index].onclick = () => {
+      choose(tool);
+      page.redraw();
+    };
+  });
+  byId("tools").append(...buttons);
+  choose(chosen);
+
+  return {
+    show: (state) => byId("sketch").replaceChildren(...(chosen.show?.(state, press?.to && press) ?? [])),
+    reset: () => tools.forEach((tool) => tool.reset?.()),
   };
-  for (const radio of document.getElementsByName("tool")) radio.onchange = showTool;
-  showTool();
 }

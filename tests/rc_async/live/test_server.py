@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import json
+import math
 import re
 
 import aiohttp
@@ -12,6 +13,7 @@ from structlog.testing import capture_logs
 from rc_async import CommandReport, Frame, Halt, Stage, load_config, open_controller
 from rc_async.live import broadcast
 from rc_async.live.broadcast import Viewer
+from rc_async.live.refusals import Reason
 
 
 @contextlib.asynccontextmanager
@@ -63,8 +65,7 @@ async def test_nothing_queues_for_a_viewer_that_does_not_read():
     viewer = Viewer(socket := FullSocket())
     feeding = asyncio.create_task(viewer.feed())
     for state in range(100):
-        viewer.state = state
-        viewer.has_news.set()
+        viewer.show(state)
         await asyncio.sleep(0)
     socket.drained.set()
     await asyncio.sleep(0.01)
@@ -73,17 +74,28 @@ async def test_nothing_queues_for_a_viewer_that_does_not_read():
 
 
 async def test_bad_orders_are_explained_and_change_nothing():
-    complaints = {
-        "not json": "do: Field required",
-        '{"do": "go"}': "incomplete",
-        '{"do": "go", "point": [NaN, 1]}': "point.0",
-        '{"do": "go", "point": [5, 5]}': "outside the field",
-        '{"do": "zone", "polygon": [[1, 1]]}': "at least 3",
-        '{"do": "undo_zone"}': "'undo_zone'",
-        '{"do": "delay", "delay_ms": 1e9}': "delay_ms",
-        '{"do": "floor", "polygon": [[1, 1], [2, 2], [3, 3], [4, 4]], "sides_m": [1, 1]}': "line",
-    }
-    async with serving(sim={"render": False}, field={"keep_out": [[(1, 1), (9, 1), (9, 9)]]}) as run:
+    square = [[100, 100], [400, 100], [400, 400], [100, 400]]
+    refusals = [
+        ({}, Reason.NOT_UNDERSTOOD),
+        ({"do": "zone", "colour": "red"}, Reason.NOT_UNDERSTOOD),
+        ({"do": "go"}, Reason.BAD_PLACE),
+        ({"do": "go", "point": [math.nan, 1]}, Reason.BAD_PLACE),
+        ({"do": "go", "point": ["1.200,5", ""]}, Reason.BAD_PLACE),
+        ({"do": "go", "point": [635, 5]}, Reason.OUTSIDE_FIELD),
+        ({"do": "go", "point": [40, 30]}, Reason.IN_ZONE),
+        ({"do": "go", "point_m": [0.5, 0.5]}, Reason.NO_METRES),
+        ({"do": "zone", "polygon": [[1, 1], [50, 1], [50, 1], [1, 1]]}, Reason.THIN_ZONE),
+        ({"do": "zone", "polygon": [[1, 1], [50, 1], [50, 1.7], [1, 1.7]]}, Reason.THIN_ZONE),
+        ({"do": "zone", "polygon": square}, Reason.TOO_MANY_ZONES),
+        ({"do": "remove_zone", "polygon": square}, Reason.NO_SUCH_ZONE),
+        ({"do": "delay", "delay_ms": 1e9}, Reason.BAD_DELAY),
+        ({"do": "floor", "corners": [[1, 1], [2, 2], [3, 3], [4, 4]], "sides_m": [1, 1]}, Reason.BAD_CORNERS),
+        ({"do": "floor", "corners": square, "sides_m": ["0", "1"]}, Reason.BAD_SIDE),
+        ({"do": "floor", "corners": square, "sides_m": ["inf", "1"]}, Reason.BAD_SIDE),
+        ({"do": "undo_floor"}, Reason.NO_FLOOR_TO_UNDO),
+        ({"do": "release", "stops": 7}, Reason.STOPPED_AGAIN),
+    ]
+    async with serving(sim={"render": False}, field={"keep_out": [[(1, 1), (9, 1), (9, 9)]] * 50}) as run:
         controller, client, url = run
         controller.stop()
         config, trip, socket = (
@@ -91,11 +103,12 @@ async def test_bad_orders_are_explained_and_change_nothing():
             controller.go_to(300, 300),
             await client.ws_connect(url + "live"),
         )
-        notice = (await state_where(socket, lambda state: state["pilot"]))["notice"]
-        for order, complaint in complaints.items():
-            await socket.send_str(order)
-            notice = (await state_where(socket, lambda state, old=notice: state["notice"] != old))["notice"]
-            assert complaint in notice
+        await state_where(socket, lambda state: state["pilot"])
+        await socket.send_str("not json")
+        for number, (order, reason) in enumerate(refusals):
+            await socket.send_json(order | {"id": number})
+            reply = await state_where(socket, lambda message: "reply" in message)
+            assert reply == {"reply": number, "refusal": reason}
         assert controller.config is config and not trip.done()
 
 

@@ -14,7 +14,7 @@ USUAL_PORT = 8642
 _LOOPBACK = "127.0.0.1"
 
 
-class Door:
+class Access:
     def __init__(self, config: UiConfig) -> None:
         """Takes the port. Raises `InputError` if the address was given and cannot be had."""
         self._host, self.socket = _listen(config.address)

@@ -6,46 +6,46 @@ import pytest
 
 from rc_async import InputError, load_config
 from rc_async.cli.app import run
-from rc_async.live import door
-from rc_async.live.door import Door
+from rc_async.live import access
+from rc_async.live.access import Access
 
 
 @pytest.fixture
-def open_door(monkeypatch):
+def listen(monkeypatch):
     monkeypatch.delenv("SSH_CONNECTION", raising=False)
     monkeypatch.setattr(socket, "gethostname", lambda: "Pi")
     with contextlib.ExitStack() as stack:
 
         def make(**ui):
-            made = Door(load_config(ui=ui).ui)
+            made = Access(load_config(ui=ui).ui)
             stack.enter_context(made.socket)
             return made
 
         yield make
 
 
-def test_by_default_it_is_on_loopback_and_moves_aside_if_the_usual_port_is_taken(open_door, monkeypatch):
-    taken = open_door(address="127.0.0.1:0").socket.getsockname()[1]
-    monkeypatch.setattr(door, "USUAL_PORT", taken)
-    host, port = (second := open_door()).socket.getsockname()
+def test_by_default_it_is_on_loopback_and_moves_aside_if_the_usual_port_is_taken(listen, monkeypatch):
+    taken = listen(address="127.0.0.1:0").socket.getsockname()[1]
+    monkeypatch.setattr(access, "USUAL_PORT", taken)
+    host, port = (second := listen()).socket.getsockname()
     assert host == "127.0.0.1" and port != taken
     assert second.directions() == [f"Live page: http://127.0.0.1:{port}/"] and second.takes_token("")
     with pytest.raises(InputError, match=f"--ui 127.0.0.1:{taken}: .* in use$"):
-        open_door(address=f"127.0.0.1:{taken}")
+        listen(address=f"127.0.0.1:{taken}")
 
 
-def test_over_ssh_it_gives_the_line_that_forwards_the_port(open_door, monkeypatch):
+def test_over_ssh_it_gives_the_line_that_forwards_the_port(listen, monkeypatch):
     monkeypatch.setenv("SSH_CONNECTION", "192.0.2.1 50000 192.0.2.7 2222")
     monkeypatch.setenv("USER", "pi")
-    port = (made := open_door(address="127.0.0.1:0")).socket.getsockname()[1]
+    port = (made := listen(address="127.0.0.1:0")).socket.getsockname()[1]
     assert made.directions()[1].endswith(f"ssh -NL {port}:127.0.0.1:{port} -p 2222 pi@192.0.2.7")
 
 
-def test_any_other_address_gets_a_new_token_in_its_url(open_door):
-    doors = [open_door(address="0.0.0.0:0") for _ in range(2)]
-    own, other = (re.fullmatch(r".*//Pi:\d+/\?token=(.{24})", made.directions()[0])[1] for made in doors)
-    assert doors[0].takes_token(own)
-    assert not any(map(doors[0].takes_token, ["", other, own[:-1], "é\udc80"]))
+def test_any_other_address_gets_a_new_token_in_its_url(listen):
+    both = [listen(address="0.0.0.0:0") for _ in range(2)]
+    own, other = (re.fullmatch(r".*//Pi:\d+/\?token=(.{24})", made.directions()[0])[1] for made in both)
+    assert both[0].takes_token(own)
+    assert not any(map(both[0].takes_token, ["", other, own[:-1], "é\udc80"]))
 
 
 @pytest.mark.parametrize(
@@ -64,9 +64,9 @@ def test_any_other_address_gets_a_new_token_in_its_url(open_door):
         ("", None, False, False),
     ],
 )
-def test_which_hosts_and_origins_are_its_own(open_door, host, origin, on_loopback, on_network):
-    assert open_door(address="127.0.0.1:0").is_own_site(host, origin) == on_loopback
-    assert open_door(address="0.0.0.0:0").is_own_site(host, origin) == on_network
+def test_which_hosts_and_origins_are_its_own(listen, host, origin, on_loopback, on_network):
+    assert listen(address="127.0.0.1:0").is_own_site(host, origin) == on_loopback
+    assert listen(address="0.0.0.0:0").is_own_site(host, origin) == on_network
 
 
 @pytest.mark.parametrize(

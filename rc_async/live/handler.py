@@ -1,0 +1,249 @@
+"""Carrying out the page's orders."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import numpy as np
+
+from hal.contracts.vision import Offload
+from hal.errors import InputError
+from rc_async.camera_calibration.mapping import with_floor_points
+from rc_async.config.polygon import Polygon
+from rc_async.config.run import Config
+from rc_async.events import Arrived
+from rc_async.geometry.plane import Point
+from rc_async.live.orders import Order
+from rc_async.live.refusals import MOST_TARGETS, MOST_ZONES, Reason, Refused
+from rc_async.live.services import Simulation, Store
+from rc_async.live.units import has_metres
+from rc_async.live.view import Tone, View
+from rc_async.live.zones import depth_in, depth_in_zones, would_cover
+from rc_async.loop.controller import Controller
+from rc_async.loop.pilot import Pilot
+
+_THINNEST_ZONE_PX = 4.0
+
+
+class OrderHandler:
+    """An order that cannot be carried out raises `InputError`, and changes nothing."""
+
+    def __init__(
+        self,
+        controller: Controller,
+        view: View,
+        simulation: Simulation | None,
+        store: Store,
+        offload: Offload,
+    ) -> None:
+        self.is_open = True
+        self._controller, self._view, self._store, self._offload = controller, view, store, offload
+        self._simulated = simulation
+        self._stops = 0
+        self._before_floor: Config | None = None
+
+    def state(self) -> dict[str, object]:
+        return {
+            "stops": self._stops,
+            "can_save_zones": self._store.has_unsaved_zones(self._controller.config),
+            "can_undo_floor": self._before_floor is not None,
+        }
+
+    def obey(self, order: Order) -> None:
+        if not self.is_open:
+            raise Refused(Reason.ENDED)
+        news = self._carry_out(order)
+        self._view.forget_notices()
+        if news:
+            self._view.tell(news, "plain")
+
+    def _carry_out(self, order: Order) -> str | None:
+        """Gives what every viewer should be told, if anything."""
+        controller = self._controller
+        match order:
+            case Order(do="stop"):
+                self._stops += 1
+                controller.stop()
+            case Order(do="release"):
+                if order.stops not in (None, self._stops):
+                    raise Refused(Reason.STOPPED_AGAIN)
+                controller.release()
+            case Order(do="go" | "add"):
+                self._go_to(self._target_of(order), in_place_of_route=order.do == "go")
+            case Order(do="clear"):
+                self._call_off("The route was cleared on the live page.")
+            case Order(do="zone", polygon=tuple(polygon)):
+                return self._add_zone(polygon)
+            case Order(do="remove_zone", polygon=tuple(polygon)):
+                self._remove_zone(polygon)
+            case Order(do="save_zones"):
+                saving = partial(self._store.save_zones, controller.config, self._frame_size())
+                self._save(saving, "The zones are saved. Later runs with this camera will use them.")
+            case Order(do="floor", corners=tuple(corners), sides_m=(x_m, y_m)):
+                return self._set_floor(corners, x_m, y_m)
+            case Order(do="undo_floor"):
+                return self._undo_floor()
+            case Order(do="clear_results"):
+                self._view.clear_results()
+            case Order(do="agent", agent=str(agent)):
+                self._simulation()
+                controller.reconfigure(controller.config.model_copy(update={"agent": agent}))
+            case Order(do="delay", delay_ms=float(delay_ms)):
+                self._simulation().set_delay(delay_ms)
+            case Order(do="put_back"):
+                self._simulation().put_back()
+            case Order(do="demo"):
+                simulation = self._simulation()
+                simulation.start_demo()
+                controller.abandon_trips("The demo route was started on the live page.")
+                simulation.put_back()
+                simulation.keep_in_view()
+            case _:
+                raise Refused(Reason.NOT_UNDERSTOOD)
+        return None
+
+    def _target_of(self, order: Order) -> Point:
+        if order.point:
+            return order.point
+        if not order.point_m:
+            raise Refused(Reason.BAD_PLACE)
+        pilot = self._pilot()
+        if not has_metres(pilot) or pilot.start.config.floor != self._controller.config.floor:
+            raise Refused(Reason.NO_METRES)
+        place = pilot.tracker.floor.from_metres(order.point_m)
+        # A lens's model can fold a place far outside the picture back into it.
+        if depth_in(pilot.arena.boundary, place) < -pilot.arena.body_radius:
+            raise Refused(Reason.OUTSIDE_FIELD)
+        return pilot.tracker.floor.to_image(place)
+
+    def _go_to(self, target: Point, *, in_place_of_route: bool) -> None:
+        controller, pilot, place = self._controller, self._pilot(), self._view.place
+        try:
+            pilot.check_target(target)
+        except InputError:
+            is_in_zone = depth_in_zones(pilot, target) > -pilot.arena.body_radius
+            raise Refused(Reason.IN_ZONE if is_in_zone else Reason.OUTSIDE_FIELD) from None
+        if place and controller.config.agent == "predictive" and depth_in_zones(pilot, place) > 0:
+            raise Refused(Reason.VEHICLE_IN_ZONE)
+        if in_place_of_route:
+            self._call_off("A target from the live page took the route's place.")
+        elif len(controller.targets) >= MOST_TARGETS:
+            raise Refused(Reason.TOO_MANY_TARGETS)
+        self._queue([target])
+
+    def _queue(self, targets: Sequence[Point]) -> None:
+        for target in targets:
+            self._controller.go_to(*target).add_done_callback(_drop_outcome)
+        if self._simulated:
+            self._simulated.keep_in_view()
+
+    def _call_off(self, reason: str) -> None:
+        self._controller.abandon_trips(reason)
+        if self._simulated:
+            self._simulated.end_demo()
+
+    def _add_zone(self, polygon: Polygon) -> str | None:
+        """The zone wins over the targets that it covers. The rest of the route goes on."""
+        controller, pilot, simulation = self._controller, self._controller.pilot, self._simulated
+        zones, targets = controller.config.field.keep_out, controller.targets
+        if np.ptp(polygon, axis=0).min() < _THINNEST_ZONE_PX:
+            raise Refused(Reason.THIN_ZONE)
+        if len(zones) >= MOST_ZONES:
+            raise Refused(Reason.TOO_MANY_ZONES)
+        covered = [n for n, target in enumerate(targets, 1) if pilot and would_cover(pilot, polygon, target)]
+        if not covered:
+            self._change_field(keep_out=(*zones, polygon))
+            return None
+        rest = [target for n, target in enumerate(targets, 1) if n not in covered]
+        is_demo = bool(simulation and simulation.is_demo_driving)
+        self._call_off("A new keep-out zone covers a target of the route.")
+        self._change_field(keep_out=(*zones, polygon))
+        if simulation and is_demo:
+            simulation.start_demo(rest)
+        else:
+            self._queue(rest)
+        dropped = (
+            f"target {covered[0]}, so it was"
+            if len(covered) == 1
+            else f"{len(covered)} targets, so they were"
+        )
+        return f"The new zone covers {dropped} removed from the route."
+
+    def _remove_zone(self, polygon: Polygon) -> None:
+        field = self._controller.config.field
+        if polygon not in (*field.keep_out, *field.keep_out_m):
+            raise Refused(Reason.NO_SUCH_ZONE)
+        self._change_field(
+            keep_out=tuple(zone for zone in field.keep_out if zone != polygon),
+            keep_out_m=tuple(zone for zone in field.keep_out_m if zone != polygon),
+        )
+
+    def _change_field(self, **zones: tuple[Polygon, ...]) -> None:
+        config = self._controller.config
+        field = config.field.model_copy(update=zones)
+        self._controller.reconfigure(config.model_copy(update={"field": field}))
+
+    def _set_floor(self, corners: Polygon, x_m: float, y_m: float) -> str:
+        import cv2
+
+        if not cv2.isContourConvex(np.array(corners, np.float32)):
+            raise Refused(Reason.BAD_CORNERS)
+        before, frame = self._controller.config, self._view.frame
+        heights = before.floor.model_dump(include={"tag_height_m", "camera_height_m"}) if before.floor else {}
+        points_m = ((0, 0), (x_m, 0), (x_m, y_m), (0, y_m))
+        config = with_floor_points(before, self._frame_size(), corners, points_m, **heights)
+        self._before_floor = before
+        saving = partial(self._store.save_floor, config, frame.image if frame else None)
+        return self._change_floor(config, saving, f"The floor is set to {x_m:g} m by {y_m:g} m")
+
+    def _undo_floor(self) -> str:
+        before, self._before_floor = self._before_floor, None
+        if not before:
+            raise Refused(Reason.NO_FLOOR_TO_UNDO)
+        earlier = {"floor": before.floor, "calibration": before.calibration}
+        config = self._controller.config.model_copy(update=earlier)
+        return self._change_floor(
+            config, partial(self._store.restore_floor, config), "The floor is as before"
+        )
+
+    def _change_floor(self, config: Config, saving: Callable[[], None], news: str) -> str:
+        self._call_off("The floor was changed on the live page.")
+        self._controller.reconfigure(config)
+        if config.hw == "sim":
+            return f"{news}, for this run."
+        self._save(saving, f"{news}, and saved for this camera.")
+        return f"{news}."
+
+    def _save(self, saving: Callable[[], None], news: str) -> None:
+        def attempt() -> tuple[str, Tone]:
+            try:
+                saving()
+            except (InputError, OSError) as error:
+                return f"The change holds for this run, but it could not be saved. {error}", "warning"
+            return news, "good"
+
+        outcome = asyncio.ensure_future(self._offload(attempt))
+        outcome.add_done_callback(
+            lambda _: None if outcome.cancelled() else self._view.tell(*outcome.result())
+        )
+
+    def _frame_size(self) -> tuple[int, int]:
+        if not (size := self._view.frame_size):
+            raise Refused(Reason.NOT_SEEN)
+        return size
+
+    def _pilot(self) -> Pilot:
+        if not self._controller.pilot:
+            raise Refused(Reason.NOT_SEEN)
+        return self._controller.pilot
+
+    def _simulation(self) -> Simulation:
+        if not self._simulated:
+            raise Refused(Reason.NOT_SIMULATED)
+        return self._simulated
+
+
+def _drop_outcome(trip: asyncio.Future[Arrived]) -> None:
+    """A failure reaches the page as a `Fault`."""
+    if not trip.cancelled():
+        trip.exception()

@@ -1,11 +1,13 @@
 """Reading videos and folders of images, one frame at a time."""
 
-import io
 import logging
 import re
+import struct
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
 import cv2
 import numpy as np
@@ -14,10 +16,14 @@ from hal.contracts.vision import Image
 from hal.errors import InputError
 from hal.video_container import is_cut_short
 
+if TYPE_CHECKING:
+    import PIL.Image
+
 IMAGE_SUFFIXES = frozenset(
     {".avif", ".bmp", ".heic", ".heif", ".hif", ".jfif", ".jp2", ".jpe", ".jpeg", ".jpg", ".mpo"}
     | {".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"}
 )
+_PILLOW_FORMATS = ("JPEG", "PNG", "AVIF", "HEIF", "BMP", "JPEG2000", "PPM", "TIFF", "WEBP")
 _COMPANION_SUFFIXES = frozenset(
     {".aae", ".cache", ".cfg", ".csv", ".data", ".db", ".ini", ".json", ".labels", ".md", ".names"}
     | {".toml", ".txt", ".xml", ".xmp", ".yaml", ".yml"}
@@ -35,6 +41,17 @@ class Footage:
     """A video, as opposed to unrelated images."""
     files: Sequence[Path] = ()
     """Of the images, one for each frame."""
+
+
+class ImageHeader(NamedTuple):
+    size: tuple[int, int]
+    """The width and height, as stored."""
+    orientation: int
+    """EXIF's: 1 is upright, and from 5 on the width and height change places."""
+
+    @property
+    def upright_size(self) -> tuple[int, int]:
+        return self.size[::-1] if self.orientation > 4 else self.size
 
 
 def open_footage(path: Path) -> Footage:
@@ -84,7 +101,7 @@ def read_image(path: Path) -> Image:
     try:
         data = path.read_bytes()  # `cv2.imread` cannot open a path with accents on Windows.
         if data[4:8] == b"ftyp":
-            return _decode_heif(path, data)
+            return _decode_heif(path)
         image = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR) if data else None
     except (OSError, cv2.error) as error:
         raise InputError(f"{path}: cannot be read: {error}") from error
@@ -93,16 +110,28 @@ def read_image(path: Path) -> Image:
     return np.asarray(image, np.uint8)
 
 
-def _decode_heif(path: Path, data: bytes) -> Image:
-    """HEIC and AVIF. OpenCV reads no HEIC, and AVIF only on some systems and without its rotation."""
+def read_header(path: Path) -> ImageHeader:
+    """Without decoding the pixels."""
+    import PIL.ExifTags
     import PIL.Image
-    import PIL.ImageOps
+
+    exif = PIL.Image.Exif()
+    with _opened(path) as photo:
+        with suppress(SyntaxError, struct.error):  # OpenCV ignores damaged EXIF data too.
+            exif.load(photo.info.get("exif") or b"")  # `getexif` would decode a PNG.
+        orientation = exif.get(PIL.ExifTags.Base.Orientation, 1)
+        return ImageHeader(photo.size, orientation if orientation in range(1, 9) else 1)
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator["PIL.Image.Image"]:
+    import PIL.Image
     import pillow_heif
 
     pillow_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
     try:
-        with PIL.Image.open(io.BytesIO(data), formats=["AVIF", "HEIF"]) as photo:
-            upright = PIL.ImageOps.exif_transpose(photo)
+        with PIL.Image.open(path, formats=_PILLOW_FORMATS) as photo:
+            yield photo
     except (
         OSError,
         ValueError,
@@ -112,6 +141,15 @@ def _decode_heif(path: Path, data: bytes) -> Image:
         PIL.Image.DecompressionBombError,
     ) as error:
         raise InputError(f"{path}: not an image, or a corrupt one") from error
+
+
+def _decode_heif(path: Path) -> Image:
+    """HEIC and AVIF. OpenCV reads no HEIC, and AVIF only on some systems and without its rotation."""
+    import PIL.Image
+    import PIL.ImageOps
+
+    with _opened(path) as photo:
+        upright = PIL.ImageOps.exif_transpose(photo)
     if upright.mode == "I;16":  # Pillow would clip deep grey levels, not scale them.
         upright = PIL.Image.fromarray((np.asarray(upright) >> 8).astype(np.uint8))
     return np.asarray(cv2.cvtColor(np.asarray(upright.convert("RGB")), cv2.COLOR_RGB2BGR), np.uint8)

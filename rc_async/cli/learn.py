@@ -34,7 +34,7 @@ def learn(
     Parameters
     ----------
     source
-        A video from a fixed camera, or a dataset: its folder, data.yaml or Darknet .data file.
+        A video from a fixed camera, or a dataset: its folder, data.yaml, Darknet .data or COCO .json file.
     out
         The model folder to write.
     record

@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 
 from hal.contracts.vision import Detection
 from hal.errors import InputError
-from rc_async.training.datasets.files import Finder
-from rc_async.training.datasets.labels import MAX_CLASSES, read_labels
-from rc_async.training.datasets.layouts import find_layout
+from rc_async.training.datasets.annotated import read_annotated
+from rc_async.training.datasets.files import Finder, check_count
+from rc_async.training.datasets.labels import MAX_CLASSES, Labels, read_labels, tidy_labels
+from rc_async.training.datasets.layouts import Layout, find_layout
 
-MAX_PHOTOS = 20_000
 _HOLD_OUT_ONE_IN = 5
 
 
@@ -43,27 +43,20 @@ class Dataset:
 
 
 def read_dataset(path: Path) -> Dataset:
-    """`path` is a folder, a data.yaml or a Darknet .data file. No image is opened."""
+    """`path` is a folder, a data.yaml, a Darknet .data file or a COCO file. No image is decoded."""
     if not path.exists():
         raise InputError(f"{path}: no such file or folder")
-    finder = Finder()
     # Not `resolve`: the labels of a linked images folder lie beside the link.
-    layout = find_layout(Path(os.path.abspath(path)), finder)  # noqa: PTH100
-    label_files = {image: finder.label_file(image) for image in layout.training + layout.held_out}
-    if not label_files:
+    layout, labelled = _read_any(Path(os.path.abspath(path)))  # noqa: PTH100
+    photos = {image: Photo(image, *labelled[image]) for image in layout.training + layout.held_out}
+    if not photos:
         raise InputError(f"{path}: no images found")
-    if len(label_files) > MAX_PHOTOS:
-        raise InputError(f"{path}: its {len(label_files):,} images are past the limit of {MAX_PHOTOS:,}")
-    classes = len(layout.class_names) or MAX_CLASSES
-    photos = {image: _photo(image, file, classes) for image, file in label_files.items()}
     labels = np.concatenate([photo.labels for photo in photos.values()])
     if not len(labels):
         raise InputError(
-            f"{path}: no labels found. Each image needs a YOLO .txt file of the same name, beside it or in"
-            " a labels folder. To learn with no labels, give a video."
+            f"{path}: no labels found. They may be YOLO .txt files, COCO JSON or Pascal VOC XML. To learn"
+            " with no labels, give a video."
         )
-    if bare := [image for image, file in label_files.items() if file is None]:
-        layout.warnings.append(f"Taken as background, having no label file: {len(bare)}, such as {bare[0]}")
     training, held_out = _split(photos, set(layout.held_out))
     if not any(len(photo.labels) for photo in training):
         raise InputError(f"{path}: none of the training images has a label")
@@ -71,10 +64,25 @@ def read_dataset(path: Path) -> Dataset:
     return Dataset(names, training, held_out, list(dict.fromkeys(layout.warnings)))
 
 
-def _photo(image: Path, label_file: Path | None, classes: int) -> Photo:
-    if label_file is None:
-        return Photo(image, np.zeros((0, 4)), np.zeros(0, np.int64))
-    return Photo(image, *read_labels(label_file, classes))
+def _read_any(path: Path) -> tuple[Layout, dict[Path, Labels]]:
+    """YOLO's labels if most images have them, and otherwise COCO's or Pascal VOC's, if there are any."""
+    if path.is_file() and path.suffix.lower() == ".json":
+        if annotated := read_annotated(path):
+            return annotated
+        raise InputError(f"{path}: not COCO JSON, which has images, annotations and categories")
+    finder = Finder()
+    layout = find_layout(path, finder)
+    files = {image: finder.label_file(image) for image in layout.training + layout.held_out}
+    bare = [image for image, file in files.items() if file is None]
+    if 2 * len(bare) >= len(files) and (annotated := read_annotated(path if path.is_dir() else path.parent)):
+        return annotated
+    check_count(path, len(files))
+    layout.warn("Taken as background, having no label file", bare)
+    classes = len(layout.class_names) or MAX_CLASSES
+    return layout, {
+        image: read_labels(file, classes, layout.keypoint_numbers) if file else tidy_labels([])
+        for image, file in files.items()
+    }
 
 
 def _split(photos: dict[Path, Photo], declared: set[Path]) -> tuple[list[Photo], list[Photo]]:

@@ -2,14 +2,15 @@
 
 import os
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path, PureWindowsPath
 
 from hal.errors import InputError
-from hal.footage import is_image
+from hal.footage import select_images
 from hal.model_folder import MANIFEST
 
 MAX_FILES = 200_000
+MAX_PHOTOS = 20_000
 MAX_TEXT_MB = 20
 _IMAGE_FOLDERS = ("images", "jpegimages", "img", "imgs")
 
@@ -32,7 +33,12 @@ def walk(folder: Path) -> list[Path]:
 
 
 def images_under(folder: Path) -> list[Path]:
-    return list(filter(is_image, walk(folder)))
+    return select_images(walk(folder))
+
+
+def check_count(dataset: Path, images: int) -> None:
+    if images > MAX_PHOTOS:
+        raise InputError(f"{dataset}: its {images:,} images are past the limit of {MAX_PHOTOS:,}")
 
 
 class Finder:
@@ -47,23 +53,31 @@ class Finder:
                 base = base.parent
             elif os.path.exists(base / part):  # noqa: PTH110 (Path.exists raises for a name too long)
                 base /= part
-            elif match := self._listing(base).get(_folded(part)):
+            elif match := self._listing(base).get(folded(part)):
                 base = match
             else:
                 return None
         return base
 
-    def locate(self, written: str, bases: Iterable[Path]) -> Path | None:
-        """The longest tail of the path that exists under a base: its start is often another machine's."""
-        path = PureWindowsPath(written.strip().strip('"'))  # Takes both kinds of slash.
-        if Path(written).is_absolute() and os.path.exists(written):  # noqa: PTH110
-            return Path(written)
+    def within(self, written: str, bases: Sequence[Path]) -> Path | None:
+        """The longest tail of the path that exists under a base: its start is often another machine's.
+
+        It never leads out of the bases. Roboflow writes ../train/images for a folder beside its data.yaml.
+        """
+        path = _parsed(written)
         parts = [part for part in (path.parts[1:] if path.anchor else path.parts) if part != ".."]
         tails = [parts[first:] for first in range(len(parts) or 1)]
-        # Roboflow writes ../train/images for a folder that lies beside its data.yaml.
-        if ".." in path.parts:
-            tails.insert(1, list(path.parts))
-        return next((found for tail in tails for base in bases if (found := self.find(base, tail))), None)
+        found = (self.find(base, tail) for tail in tails for base in bases)
+        named = (base for base in bases if folded(base.name) == folded(path.name))
+        return next(filter(None, found), None) or next(named, None)
+
+    def as_written(self, written: str, bases: Sequence[Path]) -> Path | None:
+        """The whole path, wherever it leads."""
+        path = _parsed(written)
+        if path.anchor:
+            here = Path(path.as_posix())
+            return self.find(Path(here.anchor), here.parts[1:]) if here.is_absolute() else None
+        return next(filter(None, (self.find(base, path.parts) for base in bases)), None)
 
     def label_file(self, image: Path) -> Path | None:
         return next(filter(None, self._label_candidates(image)), None)
@@ -78,9 +92,13 @@ class Finder:
 
     def _listing(self, folder: Path) -> dict[str, Path]:
         if folder not in self._listings:
-            self._listings[folder] = {_folded(path.name): path for path in folder.glob("*")}
+            self._listings[folder] = {folded(path.name): path for path in folder.glob("*")}
         return self._listings[folder]
 
 
-def _folded(name: str) -> str:
+def _parsed(written: str) -> PureWindowsPath:
+    return PureWindowsPath(written.strip().strip('"'))  # Takes both kinds of slash.
+
+
+def folded(name: str) -> str:
     return unicodedata.normalize("NFC", name).casefold()

@@ -1,5 +1,6 @@
 """YOLO label files: a line for each object."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -15,20 +16,37 @@ _ROUNDING = 0.01
 _FORM = "CLASS X Y WIDTH HEIGHT"
 
 
-def read_labels(path: Path, classes: int) -> tuple[NDArray[np.float64], NDArray[np.int64]]:
-    """Left, top, right and bottom as shares of the image, and the labels. A polygon gives its bounds."""
+Labels = tuple[NDArray[np.float64], NDArray[np.int64]]
+"""Rows of left, top, right and bottom as shares of the image, and each one's class."""
+
+
+def read_labels(path: Path, classes: int, keypoint_numbers: int = 0) -> Labels:
+    """A polygon gives its bounds. In a pose dataset, so many numbers follow the box, and are ignored."""
     objects = []
     for number, line in enumerate(read_text(path, MAX_TEXT_MB).splitlines(), start=1):
         if fields := line.partition("#")[0].split():
             try:
-                objects.append(_parse(fields, classes))
+                objects.append(_parse(_without_keypoints(fields, keypoint_numbers), classes))
             except ValueError as error:
-                raise InputError(f"{path}, line {number}: {error}") from error
+                is_long = len(fields) > 6 and not keypoint_numbers
+                hint = ". If these are keypoints, data.yaml needs a kpt_shape" * is_long
+                raise InputError(f"{path}, line {number}: {error}{hint}") from error
+    return tidy_labels(objects)
+
+
+def tidy_labels(objects: Iterable[tuple[float, ...]]) -> Labels:
+    """From rows of class, left, top, right and bottom: cut to the image, and each once."""
     rows = np.array(list(dict.fromkeys(objects))).reshape(-1, 5)
     boxes = rows[:, 1:].clip(0, 1)
     # A stray click in a labelling tool leaves a box with no area.
     real = (boxes[:, 2:] > boxes[:, :2]).all(1)
     return boxes[real], rows[real, 0].astype(np.int64)
+
+
+def _without_keypoints(fields: list[str], count: int) -> list[str]:
+    if count and len(fields) not in (5, 5 + count):
+        raise ValueError(f"it has {len(fields)} numbers, and kpt_shape asks for {5 + count}")
+    return fields[:5] if count else fields
 
 
 def _parse(fields: list[str], classes: int) -> tuple[float, ...]:

@@ -1,19 +1,22 @@
 """Which images a dataset has, which of them are held out, and what its classes are called."""
 
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import yaml
 
 from hal.errors import InputError
-from hal.footage import is_image
+from hal.footage import select_images
 from hal.text_file import read_lines, read_text
 from rc_async.training.datasets.files import MAX_TEXT_MB, Finder, images_under, walk
 
 _DESCRIPTION_SUFFIXES = (".yaml", ".yml", ".data")
 _VALIDATION = ("val", "valid", "validation")
 _NAME_FILES = ("classes.txt", "labels.txt", "names.txt", "_darknet.labels")
+_SETTINGS_FOLDERS = ("cfg", "config", "configs", "data")
+"""Darknet and YOLOv5 keep descriptions there, with paths that start at the folder above."""
 
 
 @dataclass
@@ -21,29 +24,48 @@ class Layout:
     training: list[Path] = field(default_factory=list)
     held_out: list[Path] = field(default_factory=list)
     class_names: tuple[str, ...] = ()
+    keypoint_numbers: int = 0
+    """How many follow each box in a pose dataset's labels."""
     warnings: list[str] = field(default_factory=list)
+
+    def divide(self, splits: Mapping[Path, str | None]) -> None:
+        """The validation images are held out, or else the test images."""
+        held_out = "val" if "val" in splits.values() else "test"
+        self.training = [image for image, split in splits.items() if split in ("train", None)]
+        self.held_out = [image for image, split in splits.items() if split == held_out]
+
+    def warn(self, what: str, cases: Sequence[object]) -> None:
+        if cases:
+            self.warnings.append(f"{what}: {len(cases)}, such as {cases[0]}")
+
+
+def split_named(folder: Path, file_stem: str = "") -> str | None:
+    """As valid/, train2017/ and instances_val.json name theirs: "train", "val" or "test"."""
+    words = [part.lower().rstrip("0123456789") for part in folder.parts] + re.findall(
+        "[a-z]+", file_stem.lower()
+    )
+    splits = ("val" if word in _VALIDATION else word for word in reversed(words))
+    return next((split for split in splits if split in ("train", "val", "test")), None)
 
 
 def is_dataset(path: Path) -> bool:
-    return path.is_dir() or path.suffix.lower() in _DESCRIPTION_SUFFIXES
+    return path.is_dir() or path.suffix.lower() in (*_DESCRIPTION_SUFFIXES, ".json")
 
 
 def find_layout(path: Path, finder: Finder) -> Layout:
     """`path` is a folder, a data.yaml or a Darknet .data file."""
     if path.is_file():
-        return _described(path, finder)
+        return _described(path, path.parent, finder)
     files = walk(path)
     description = _shallowest(path, files, _is_description)
     if description:
-        return _described(description, finder)
+        return _described(description, path, finder)
     names = _shallowest(path, files, _lists_names)
     if names is None and path.name.casefold() in ("images", "img"):
         names = _shallowest(path, sorted(path.parent.glob("*")), _lists_names)
-    splits: dict[str, list[Path]] = {"train": [], "val": [], "test": []}
-    for image in filter(is_image, files):
-        folders = {part.casefold() for part in image.relative_to(path).parts}
-        splits["val" if folders & {*_VALIDATION} else "test" if "test" in folders else "train"].append(image)
-    return Layout(splits["train"], splits["val"] or splits["test"], tuple(read_lines(names)) if names else ())
+    layout = Layout(class_names=tuple(read_lines(names)) if names else ())
+    layout.divide({image: split_named(image.parent.relative_to(path)) for image in select_images(files)})
+    return layout
 
 
 def _is_description(path: Path) -> bool:
@@ -66,31 +88,74 @@ def _shallowest(root: Path, files: Sequence[Path], wanted: Callable[[Path], bool
     return matches[0] if matches else None
 
 
-def _described(path: Path, finder: Finder) -> Layout:
+def _described(path: Path, root: Path, finder: Finder) -> Layout:
+    """`root` is the dataset's folder, which holds the description `path`."""
     entries = _read_entries(path)
-    bases = [path.parent, path.parent.parent, path.parent.parent.parent]
-    if entries.get("path") and (root := finder.locate(str(entries["path"]), bases)):
-        bases.insert(0, root)
-    layout = Layout(class_names=_class_names(path, entries, lambda written: finder.locate(written, bases)))
+    layout = Layout(keypoint_numbers=_keypoint_numbers(path, entries))
+    inside = [folder for folder in path.parents if folder.is_relative_to(root)]
+    starts = [path.parent, path.parent.parent] if path.parent.name in _SETTINGS_FOLDERS else [path.parent]
+    sets = {key: _as_list(entries.get(key)) for key in ("train", *_VALIDATION, "test")}
+    written = [each for values in sets.values() for each in values]
+    if prefix := str(entries.get("path") or ""):
+        inside = [*filter(None, [finder.within(prefix, inside)]), *inside]
+        if declared := finder.as_written(prefix, starts):
+            starts = [declared]
+            if not any(finder.within(each, inside) for each in written):
+                inside = [declared]
+    may_leave = True
+
+    def locate(paths: Sequence[str], beside: Sequence[Path] = ()) -> dict[str, Path | None]:
+        """Outside the dataset's folder only if it has none of them, nor the training images."""
+        near = {each: finder.within(each, [*beside, *inside]) for each in paths}
+        far = {each: finder.as_written(each, [*beside, *starts]) for each in paths}
+        if may_leave and not any(near.values()):
+            return far
+        passed_over = [file for each, file in far.items() if file and not _is_same(file, near[each])]
+        layout.warn(f"{path}: paths not followed, as the dataset's own files are in {inside[0]}", passed_over)
+        return near
+
+    layout.class_names = _class_names(path, entries, lambda names: locate([names])[names])
+    sources = locate(written)
 
     def images_of(key: str) -> list[Path]:
-        value = entries.get(key) or []
         images = []
-        for written in map(str, value if isinstance(value, list) else [value]):
-            source = finder.locate(written, bases)
-            if source is None and key == "train":
-                raise InputError(f"{path}: its training set {written} does not exist")
-            if source is None:
-                layout.warnings.append(f"{path}: its {key} set {written} does not exist")
+        for each in sets[key]:
+            if (source := sources[each]) is None:
+                problem = f"{path}: its {key} set {each} does not exist in {inside[0]}"
+                if key == "train":
+                    raise InputError(problem)
+                layout.warnings.append(problem)
             elif source.is_dir():
                 images += images_under(source)
             else:
-                images += _listed(source, finder, bases, layout.warnings)
+                listed = locate(read_lines(source, MAX_TEXT_MB), [source.parent])
+                missing = [line for line, image in listed.items() if image is None]
+                layout.warn(f"{source}: left out, as they cannot be found", missing)
+                images += filter(None, listed.values())
         return images
 
-    layout.training = images_of("train") if entries.get("train") else images_under(bases[0])
+    layout.training = images_of("train") if sets["train"] else images_under(inside[0])
+    may_leave = not all(image.is_relative_to(root) for image in layout.training)
     layout.held_out = next(filter(None, map(images_of, (*_VALIDATION, "test"))), [])
     return layout
+
+
+def _as_list(value: object) -> list[str]:
+    return list(map(str, value if isinstance(value, list) else filter(None, [value])))
+
+
+def _is_same(file: Path, other: Path | None) -> bool:
+    return other is not None and (file == other or file.samefile(other))
+
+
+def _keypoint_numbers(path: Path, entries: dict[str, object]) -> int:
+    match entries.get("kpt_shape"):
+        case None | "":
+            return 0
+        case [str(points), "2" | "3" as numbers] if points.isdecimal():
+            return int(points) * int(numbers)
+        case other:
+            raise InputError(f"{path}: its kpt_shape should be [KEYPOINTS, 2 or 3], not {other}")
 
 
 def _read_entries(path: Path) -> dict[str, object]:
@@ -126,10 +191,3 @@ def _class_names(
     if names and declared and declared != str(len(names)):
         raise InputError(f"{path}: it declares {declared} classes, and has {len(names)} names")
     return tuple(names)
-
-
-def _listed(listing: Path, finder: Finder, bases: list[Path], warnings: list[str]) -> list[Path]:
-    found = {line: finder.locate(line, [listing.parent, *bases]) for line in read_lines(listing, MAX_TEXT_MB)}
-    if missing := [line for line, image in found.items() if image is None]:
-        warnings.append(f"{listing}: left out {len(missing)} that cannot be found, such as {missing[0]}")
-    return [image for image in found.values() if image]

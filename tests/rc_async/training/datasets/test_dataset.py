@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from hal.errors import InputError
-from rc_async.training.datasets import dataset as module
+from rc_async.training.datasets import files
 from rc_async.training.datasets.dataset import read_dataset
 from rc_async.training.datasets.labels import read_labels
 from tests.support.shapes import NAMES, write_shapes
@@ -75,6 +75,84 @@ def test_yolo_mark_is_not_tested_on_its_training_set(tmp_path):
     assert "0-09.png" in background
 
 
+def write_set(folder, count, seed=0):
+    write_shapes(folder / "images", folder / "labels", count, seed)
+
+
+def folders_used(dataset):
+    return {photo.path.parent.parent for photo in (*dataset.training, *dataset.held_out)}
+
+
+@pytest.mark.parametrize("named", ["cars", "cars/data.yaml"])
+@pytest.mark.parametrize(
+    "description",
+    [
+        "train: ../train/images\nval: ../valid/images",
+        "train: train/images\nval: valid/images",
+        "train: /home/zoe/dogs/train/images\nval: /home/zoe/dogs/valid/images",
+        "path: C:\\sets\\dogs\ntrain: train/images\nval: valid/images",
+        "path: {top}/dogs\ntrain: train/images\nval: valid/images",
+        "train: {top}/dogs/train/images\nval: {top}/dogs/valid/images",
+        "train: train/images\nval: val.txt",
+    ],
+)
+def test_a_dataset_never_borrows_its_neighbours_files(tmp_path, description, named):
+    for seed, folder in enumerate(["cars/train", "train", "valid", "dogs/train", "dogs/valid"]):
+        write_set(tmp_path / folder, 6, seed)
+    (tmp_path / "cars/val.txt").write_text("../valid/images/2-00.png")
+    (tmp_path / "cars/data.yaml").write_text(description.format(top=tmp_path))
+    dataset = read_dataset(tmp_path / named)
+    assert folders_used(dataset) == {tmp_path / "cars/train"}
+    assert any("val" in warning for warning in dataset.warnings)
+
+
+@pytest.mark.parametrize("train", ["train/images", "/content/train/images"])
+def test_a_missing_training_set_is_not_taken_from_next_door(tmp_path, train):
+    write_set(tmp_path / "cars/day", 3)
+    write_set(tmp_path / "train", 3)
+    (tmp_path / "cars/data.yaml").write_text(f"train: {train}")
+    with pytest.raises(InputError, match=f"{train} does not exist in"):
+        read_dataset(tmp_path / "cars")
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("code/cars.yaml", "path: ../cars\ntrain: train/images\nval: ../val/images"),
+        ("code/cars.yaml", "train: {top}/cars/train/images\nval: ../cars/val/images"),
+        ("data/cars.yaml", "train: cars/train/images\nval: cars/val/images"),
+        ("cfg/cars.data", "train = cars/train.txt\nvalid = cars/val.txt"),
+    ],
+)
+def test_a_description_that_stands_apart_is_followed_as_written(tmp_path, name, text):
+    for seed, split in enumerate(["train", "val"]):
+        write_set(tmp_path / "cars" / split, 4 - seed, seed)
+        images = (tmp_path / "cars" / split).rglob("*.png")
+        (tmp_path / f"cars/{split}.txt").write_text("\n".join(map(str, images)))
+    (tmp_path / name).parent.mkdir()
+    (tmp_path / name).write_text(text.format(top=tmp_path))
+    dataset = read_dataset(tmp_path / name)
+    assert (len(dataset.training), len(dataset.held_out), dataset.warnings) == (4, 3, [])
+
+
+@pytest.mark.parametrize(("shape", "keypoints"), [("[2, 2]", ".45 .5 0 0"), ("[2, 3]", ".45 .5 2 1.2 -.1 0")])
+def test_a_pose_label_gives_its_box(tmp_path, shape, keypoints):
+    write_shapes(tmp_path, tmp_path, 1)
+    (tmp_path / "0-00.txt").write_text(f"0 .5 .5 .2 .4 {keypoints}")
+    (tmp_path / "data.yaml").write_text(f"kpt_shape: {shape}")
+    np.testing.assert_allclose(read_dataset(tmp_path).training[0].boxes, [[0.4, 0.3, 0.6, 0.7]])
+    (tmp_path / "data.yaml").write_text("kpt_shape: [17, 3]")
+    with pytest.raises(InputError, match="kpt_shape asks for 56"):
+        read_dataset(tmp_path)
+
+
+def test_a_photo_of_an_unknown_format_is_named(tmp_path, caplog):
+    write_set(tmp_path, 2)
+    (tmp_path / "images/raw.cr2").touch()
+    read_dataset(tmp_path)
+    assert "raw.cr2" in caplog.text
+
+
 def test_names_that_look_like_other_values_stay_text(tmp_path):
     write_shapes(tmp_path, tmp_path, 2)
     (tmp_path / "data.yaml").write_text("names: [no, 007]")
@@ -124,6 +202,7 @@ def test_a_bad_label_is_named(tmp_path, line, cause):
         ("names: [box, disc]\nnc: 3", "declares 3 classes"),
         ("names: {1: box, 2: disc}", "numbered from 0"),
         ("names: [box, disc]\ntrain: elsewhere", "elsewhere does not exist"),
+        ("kpt_shape: 17", "kpt_shape should be"),
         ("- box", "should hold the keys"),
     ],
 )
@@ -140,7 +219,7 @@ def test_empty_unlabelled_and_oversized_sets_are_refused(tmp_path, monkeypatch):
     write_shapes(tmp_path / "photos", tmp_path / "elsewhere", 3)
     with pytest.raises(InputError, match="no labels"):
         read_dataset(tmp_path)
-    monkeypatch.setattr(module, "MAX_PHOTOS", 2)
+    monkeypatch.setattr(files, "MAX_PHOTOS", 2)
     with pytest.raises(InputError, match="limit of 2"):
         read_dataset(tmp_path)
 

@@ -93,10 +93,13 @@ def _protect_slices(model: Any) -> None:  # noqa: ANN401
 
     That hits YOLO26's oriented-box, pose and segmentation exports. max(x, x) between the two prevents it.
     """
+    try:
+        from openvino import opset13
+    except ImportError:  # Before 2025, as on a Jetson Nano.
+        from openvino.runtime import opset13
+
     for node in model.get_ops():
         if node.get_type_name() == "GatherElements":
-            from openvino import opset13
-
             data = node.input_value(0)
             node.input(0).replace_source_output(opset13.maximum(data, data).output(0))
 

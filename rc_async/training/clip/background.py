@@ -1,5 +1,6 @@
 """The scene without the vehicle, though no frame may show it so."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -21,6 +22,7 @@ from rc_async.training.clip.difference import (
     outlines,
     relit,
 )
+from rc_async.training.clip.settled import Patch, settled_patches
 from sims.floor import Field
 
 _MEDIAN_OF = 41
@@ -31,6 +33,20 @@ class Background:
     levels: Field
     threshold: Field
     """The difference from `levels` that each pixel's noise and flicker stay under."""
+    sample_frames: Sequence[int]
+    patches: Sequence[tuple[Patch, Patch]]
+    """For each of those frames."""
+
+    def behind(self, frame: int, picture: Field) -> Field:
+        """The scene at that time. `picture` is the frame in the light of `levels`."""
+        later = bisect_left(self.sample_frames, frame)
+        scene = self.levels.copy()
+        flat, seen = scene.reshape(-1, 3), picture.reshape(-1, 3)
+        for patch in self.patches[max(later - 1, 0)][0], self.patches[min(later, len(self.patches) - 1)][1]:
+            here = seen[patch.pixels]
+            fits = abs(here - patch.levels).sum(1) < abs(here - flat[patch.pixels]).sum(1)
+            flat[patch.pixels[fits]] = patch.levels[fits]
+        return scene
 
 
 def find_background(frames: Sequence[Image], motion: dict[int, Mask]) -> Background:
@@ -49,7 +65,9 @@ def find_background(frames: Sequence[Image], motion: dict[int, Mask]) -> Backgro
     threshold = np.clip(
         4 * cv2.blur(noise, (3, 3)), max(FAINTEST, 4 * typical), max(3 * FAINTEST, 8 * typical)
     )
-    return Background(scene, np.asarray(threshold, np.float32))
+    threshold = np.asarray(threshold, np.float32)
+    patches = settled_patches(seen, busy, scene, threshold)
+    return Background(scene, threshold, [indices[k] for k in chosen], patches)
 
 
 def _median(pictures: Sequence[Field], busy: NDArray[np.bool_]) -> Field:

@@ -17,6 +17,7 @@ from rc_async.training.clip.difference import (
     difference,
     edges,
     levels,
+    lightness_and_tint,
     outlines,
     relit,
 )
@@ -25,6 +26,8 @@ _MOST_IN_A_FRAME = 6
 _MOST_PIECES = 20
 _CORE_SHARE = 0.3
 """Of a blob's strongest difference. Its shadow, its blur and the codec's ringing are fainter."""
+_SURELY_NO_SHADOW = 0.2
+"""So much lighter or more tinted is core too, or a pale vehicle would shrink to its black parts."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +53,9 @@ class Blob:
 
 def find_blobs(index: int, image: Image, background: Background, motion: Mask) -> Iterator[Blob]:
     seen = levels(image)
-    picture, strength = relit(seen, background.levels), difference(seen, background.levels)
+    picture = relit(seen, background.levels)
+    scene = background.behind(index, picture)
+    strength = difference(seen, scene)
     faint = changed(strength, background.threshold)
     steepness = edges(strength)
     for region in _joined(outlines(closed(faint, 5)))[:_MOST_IN_A_FRAME]:
@@ -59,7 +64,9 @@ def find_blobs(index: int, image: Image, background: Background, motion: Mask) -
         peak = float(np.quantile(cv2.blur(strength[window], (5, 5))[inside > 0], 0.95))
         if peak < 1.5 * background.threshold[window][inside > 0].mean():
             continue
-        core = changed(strength[window] * inside, _CORE_SHARE * peak)
+        lighter, tint = lightness_and_tint(picture[window] - scene[window])
+        is_body = np.minimum(np.hypot(lighter.clip(0), tint), strength[window]) > _SURELY_NO_SHADOW
+        core = changed(np.maximum(strength[window], is_body * np.float32(peak)) * inside, _CORE_SHARE * peak)
         for part in _joined(outlines(closed(core, 0.3 * np.sqrt(core.sum()))))[:2]:
             outline = part[:, 0] + np.array([window[1].start, window[0].start], np.int32)
             place, body = _filled(outline)

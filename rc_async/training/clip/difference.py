@@ -52,11 +52,15 @@ def difference(frame: Field, scene: Field, shadow_weight: float = 0.4) -> Field:
     np.maximum(change, 0, out=change, where=frame > CLIPPED)
     # The logarithm magnifies noise wherever both are darker than most of the picture.
     change *= np.minimum(cv2.exp(np.maximum(frame, scene) - np.median(frame[::8, ::8])), 1)
-    blue, green, red = cv2.split(change)
-    lighter = (blue + green + red) / 3
-    tint = cv2.magnitude(blue - red, 1.15 * green - 0.575 * (blue + red))
+    lighter, tint = lightness_and_tint(change)
     shade = shadow_weight * np.maximum(-lighter, 0) + np.maximum(-lighter - _SHADOW_DEPTH, 0)
-    return np.asarray(cv2.magnitude(np.maximum(lighter, shade), 0.8 * tint), np.float32)
+    return np.asarray(cv2.magnitude(np.maximum(lighter, shade), tint), np.float32)
+
+
+def lightness_and_tint(change: Field) -> tuple[Field, Field]:
+    blue, green, red = cv2.split(change)
+    tint = 0.8 * cv2.magnitude(blue - red, 1.15 * green - 0.575 * (blue + red))
+    return np.asarray((blue + green + red) / 3, np.float32), np.asarray(tint, np.float32)
 
 
 def changed(strength: Field, threshold: Field | float) -> Mask:

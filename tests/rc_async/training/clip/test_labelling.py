@@ -95,6 +95,32 @@ def test_a_fan_is_passed_over_for_a_smaller_vehicle(tmp_path):
         assert vehicle.centre == pytest.approx((350 + 6 * vehicle.frame, 280), abs=3)
 
 
+@pytest.mark.parametrize("textured", [False, True], ids=["plain floor", "wood"])
+@pytest.mark.parametrize(
+    "moves_at", [(30, 60), (65,)], ids=["moved twice", "in one place for most of the clip"]
+)
+def test_an_obstacle_that_is_moved_is_no_part_of_the_vehicle(tmp_path, moves_at, textured):
+    video, corners = start_video(tmp_path), []
+    for index in range(90):
+        frame = wood() if textured else np.full((360, 640, 3), 180, np.uint8)
+        moves = sum(index >= when for when in moves_at)
+        left, top = 60 + 170 * moves, 100 + 70 * moves
+        cv2.rectangle(frame, (left, top, 130, 24), (25, 25, 25), -1)
+        # It drives to and fro along the obstacle, and in the end along the place where that first lay.
+        left, top = (60, 124) if index >= 75 else (left, top)
+        x, y = left - 20 + 9 * abs(index % 30 - 15), top - 29
+        cv2.rectangle(frame, (x, y, 40, 30), (170, 120, 240), -1)
+        video.write(cv2.rectangle(frame, (x + 12, y + 7, 16, 16), (25, 25, 25), -1))
+        corners.append([(x, y), (x + 39, y + 29)])
+    video.release()
+    vehicles = label_clip(tmp_path / "clip.mp4").vehicles
+    assert len(vehicles) >= 70
+    for vehicle in vehicles:
+        np.testing.assert_allclose(
+            [vehicle.outline.min(0), vehicle.outline.max(0)], corners[vehicle.frame], atol=5
+        )
+
+
 def test_a_long_clip_is_sampled_or_refused(tmp_path, monkeypatch):
     film(replace(SMALL, frames=30), tmp_path / "clip.mp4")
     monkeypatch.setattr(frames, "_KEPT_FRAMES", 10)

@@ -85,7 +85,7 @@ def _as_shares(annotations: Sequence[Annotation], layout: Layout) -> dict[Path, 
     labels, turned, outside = {}, [], []
     for annotation in annotations:
         header, boxes = headers[annotation.image], _pixels(annotation)
-        size = annotation.size if min(annotation.size) > 0 else header.upright_size
+        size = annotation.size if all(0 < side < np.inf for side in annotation.size) else header.upright_size
         if _has_stored_size(annotation, header) and not ignores_exif:
             size = size[::-1]
         if len(boxes) and 0 < boxes.max() <= 1:

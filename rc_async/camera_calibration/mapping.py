@@ -13,7 +13,7 @@ from rc_async.config.run import Config
 from rc_async.geometry.arena import Floats
 from rc_async.geometry.floor import CalibratedFloor, Floor
 from rc_async.geometry.homography import fit_homography, jacobian, project
-from rc_async.geometry.lens import Lens
+from rc_async.geometry.lens import Lens, make_lens
 from rc_async.geometry.plane import Point
 
 _MOST_FORESHORTENING = 6.0
@@ -26,7 +26,7 @@ def floor_for(config: Config, frame_size: tuple[int, int]) -> Floor:
     if not (config.floor or config.lens):
         return Floor()
     lens_config = config.lens and rescaled_lens(config.lens, frame_size)
-    lens = Lens(lens_config) if lens_config else None
+    lens = make_lens(lens_config) if lens_config else None
     middle = ((frame_size[0] - 1) / 2, (frame_size[1] - 1) / 2)
     if not config.floor:
         return CalibratedFloor(lens, np.eye(3), np.eye(3), None, middle)
@@ -61,12 +61,19 @@ def undistorted(points: Sequence[Point], lens: Lens | None) -> Floats:
     return np.array([lens.undistort(point) for point in points] if lens else points, float)
 
 
+def distorted(points: Floats, lens: Lens | None) -> Floats:
+    return np.array([lens.distort(point) for point in points.tolist()]) if lens else points
+
+
 def _surveyed_floor(
     floor: FloorConfig, lens_config: LensConfig | None, lens: Lens | None, middle: Point
 ) -> CalibratedFloor:
+    for x, y in floor.points_px:
+        if lens and not lens.covers((x, y)):
+            raise InputError(f"The point ({x:g}, {y:g}) is too far out for the lens's calibration.")
     pixels, places = undistorted(floor.points_px, lens), np.array(floor.points_m)
     to_pixels = fit_homography(places, pixels)
-    misfits = np.hypot(*(project(to_pixels, places) - pixels).T)
+    misfits = np.hypot(*(distorted(project(to_pixels, places), lens) - floor.points_px).T)
     if misfits.max() > _WORST_MISFIT_PER_WIDTH * floor.frame_size[0]:
         raise InputError(f"The floor's points disagree by up to {misfits.max():.0f} px. Measure them again.")
     ground = np.asarray(np.linalg.inv(to_pixels), float)

@@ -6,13 +6,13 @@ import numpy as np
 
 from hal.errors import InputError
 from rc_async.camera_calibration.chessboard import Board
-from rc_async.camera_calibration.mapping import undistorted
+from rc_async.camera_calibration.mapping import distorted, undistorted
 from rc_async.camera_calibration.photos import Views
 from rc_async.camera_calibration.rescaling import rescaled_lens
 from rc_async.config.floor import LensConfig
 from rc_async.geometry.arena import Floats
 from rc_async.geometry.homography import fit_homography, project
-from rc_async.geometry.lens import Lens
+from rc_async.geometry.lens import make_lens
 from rc_async.geometry.plane import Point
 
 MOST_PLACES = 20
@@ -31,15 +31,18 @@ class SheetFit(NamedTuple):
 
 def fit_sheets(views: Views, board: Board, lens_config: LensConfig | None) -> SheetFit:
     """One sheet is small beside the field. More of them, each lying anyhow, fix the perspective better."""
-    lens = Lens(rescaled_lens(lens_config, views.frame_size)) if lens_config else None
+    lens = make_lens(rescaled_lens(lens_config, views.frame_size)) if lens_config else None
     seen = [undistorted(view.tolist(), lens) for view in views.corners]
     to_pixels = fit_homography(board.corners_m, seen[0])
     poses = [_pose(project(np.asarray(np.linalg.inv(to_pixels), float), view), board) for view in seen[1:]]
     unknowns = np.concatenate([to_pixels.ravel()[:8] / to_pixels[2, 2], *poses])
+    # Errors count in the camera's own pixels, since undistorting magnifies those at a wide lens's edge.
+    corners = np.concatenate(seen)
+    to_image = np.dstack([distorted(corners + step, lens) - distorted(corners, lens) for step in np.eye(2)])
 
     def misses(values: Floats) -> Floats:
         shown = project(np.append(values[:8], 1).reshape(3, 3), _laid(values[8:], board))
-        return np.asarray((shown - np.concatenate(seen)).ravel())
+        return np.asarray(np.einsum("nij,nj->ni", to_image, shown - corners).ravel())
 
     for _ in range(_ROUNDS):
         missed = misses(unknowns)
@@ -52,9 +55,8 @@ def fit_sheets(views: Views, board: Board, lens_config: LensConfig | None) -> Sh
             "camera must not move between photos. Calibrate a wide lens first."
         )
     outermost = board.corners_m[[0, board.columns - 1, -1, -board.columns]]
-    pixels = project(np.append(unknowns[:8], 1).reshape(3, 3), outermost).tolist()
-    points_px = [lens.distort((x, y)) if lens else (x, y) for x, y in pixels]
-    return SheetFit(_rounded(points_px), _rounded(outermost.tolist()), error_px)
+    pixels = project(np.append(unknowns[:8], 1).reshape(3, 3), outermost)
+    return SheetFit(_rounded(distorted(pixels, lens).tolist()), _rounded(outermost.tolist()), error_px)
 
 
 def _pose(places: Floats, board: Board) -> Floats:

@@ -11,13 +11,25 @@ _Focal = Annotated[float, Field(ge=1, le=1e6)]
 _Coefficient = Annotated[float, Field(ge=-1000, le=1000)]
 
 
+LensModel = Literal["pinhole", "fisheye"]
+
+
 class LensConfig(Section):
-    model: Literal["pinhole"] = "pinhole"
+    """OpenCV's two models."""
+
+    model: LensModel = "pinhole"
     frame_size: tuple[_Side, _Side]
     focal_px: tuple[_Focal, _Focal]
     centre_px: Point
-    distortion: tuple[_Coefficient, _Coefficient, _Coefficient, _Coefficient, _Coefficient]
-    """k1, k2, p1, p2 and k3."""
+    distortion: tuple[_Coefficient, ...]
+
+    @model_validator(mode="after")
+    def _has_its_coefficients(self) -> Self:
+        if self.model == "fisheye" and len(self.distortion) != 4:
+            raise ValueError("a fisheye's distortion is k1, k2, k3 and k4")
+        if self.model == "pinhole" and len(self.distortion) not in (5, 8):
+            raise ValueError("a pinhole's distortion is k1, k2, p1, p2 and k3, and optionally k4, k5 and k6")
+        return self
 
 
 class FloorConfig(Section):

@@ -58,12 +58,12 @@ class Coverage:
 
     def _drawn_in(self, point: Point, is_good: Callable[[Point], bool]) -> Point:
         """The last good point on the way from the middle to this one."""
-        near, far = self._floor.middle, point
-        if is_good(far):
+        near, far, covers = self._floor.middle, point, self._floor.covers
+        if covers(far) and is_good(far):
             return far
         for _ in range(11):
             halfway = ((near[0] + far[0]) / 2, (near[1] + far[1]) / 2)
-            near, far = (halfway, far) if is_good(halfway) else (near, halfway)
+            near, far = (halfway, far) if covers(halfway) and is_good(halfway) else (near, halfway)
         return near
 
 

@@ -101,6 +101,10 @@ class CalibratedFloor(Floor):
     def to_ground(self, point: Point) -> Point:
         return self._lens.distort(self._to_ground(point)) if self._lens else self._to_ground(point)
 
+    def covers(self, pixel: Point) -> bool:
+        """Whether the lens's model holds there."""
+        return not self._lens or self._lens.covers(pixel)
+
     def from_metres(self, point_m: Point) -> Point:
         return self._metres[0](point_m) if self._metres else super().from_metres(point_m)
 

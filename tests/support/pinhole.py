@@ -11,6 +11,7 @@ from rc_async.config.floor import LensConfig
 from rc_async.config.run import Config
 
 SIZE = (640, 480)
+FISHEYE = {"model": "fisheye", "focal_px": 190, "distortion": (-0.03, 0.004, 0, 0)}
 BARREL = (-0.3, 0.1, 0.002, -0.001, 0.0)
 
 
@@ -23,6 +24,7 @@ class Pinhole:
     distance_m: float = 2.0
     focal_px: float = 600
     distortion: tuple = (0, 0, 0, 0, 0)
+    model: str = "pinhole"
 
     @property
     def height_m(self):
@@ -32,7 +34,11 @@ class Pinhole:
     def lens(self):
         focal_px = (self.focal_px,) * 2
         return LensConfig(
-            frame_size=SIZE, focal_px=focal_px, centre_px=(319.5, 239.5), distortion=self.distortion
+            model=self.model,
+            frame_size=SIZE,
+            focal_px=focal_px,
+            centre_px=(319.5, 239.5),
+            distortion=self.distortion,
         )
 
     def pixels(self, points_m, height_m=0.0):
@@ -41,10 +47,11 @@ class Pinhole:
         points = np.array([(x, y, -height_m) for x, y in points_m], float)
         matrix = np.array([[self.focal_px, 0, 319.5], [0, self.focal_px, 239.5], [0, 0, 1]])
         pose = cv2.Rodrigues(tilt @ turn)[0], np.array([0, 0, self.distance_m], float)
-        shown = cv2.projectPoints(points, *pose, matrix, np.array(self.distortion, float))[0]
+        project = cv2.fisheye.projectPoints if self.model == "fisheye" else cv2.projectPoints
+        shown = project(points[None], *pose, matrix, np.array(self.distortion, float))[0]
         return [tuple(point) for point in shown.reshape(-1, 2).tolist()]
 
     def config(self, **heights):
         corners = [(-0.3, -0.3), (0.3, -0.3), (0.3, 0.3), (-0.3, 0.3)]
-        config = Config(lens=self.lens if any(self.distortion) else None)
+        config = Config(lens=self.lens if any(self.distortion) or self.model == "fisheye" else None)
         return with_floor_points(config, SIZE, self.pixels(corners), corners, **heights)

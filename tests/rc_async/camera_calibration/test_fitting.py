@@ -15,7 +15,7 @@ from rc_async.camera_calibration.sheet_fit import fit_sheets
 from rc_async.camera_calibration.watching import views_from_camera
 from rc_async.config.run import Config
 from rc_async.geometry.homography import project
-from rc_async.geometry.lens import Lens
+from rc_async.geometry.lens import make_lens
 from sims.chessboard import lay_chessboard
 from sims.virtual_time import run_in_virtual_time
 from tests.support.pinhole import BARREL, SIZE, Pinhole
@@ -77,7 +77,7 @@ def test_a_wide_lens_is_recovered():
     cameras = [Pinhole(rng.uniform(10, 35), rng.uniform(0, 360), 0.6, distortion=BARREL) for _ in range(40)]
     views = [noisy_view(camera, rng, *rng.uniform(-0.25, 0.25, 2), 0) for camera in cameras]
     views = [view for view in views if (view > 0).all() and (view < SIZE).all()]
-    found, true = Lens(fit_lens(views, BOARD, SIZE).lens), Lens(cameras[0].lens)
+    found, true = make_lens(fit_lens(views, BOARD, SIZE).lens), make_lens(cameras[0].lens)
     assert math.dist(true.undistort((60, 60)), (60, 60)) > 25
     for pixel in (60, 60), (580, 420), (600, 240):
         assert math.dist(found.undistort(pixel), true.undistort(pixel)) < 1.5

@@ -8,7 +8,7 @@ from hal.errors import InputError
 from rc_async.camera_calibration.mapping import floor_for, with_floor_points
 from rc_async.config.run import Config
 from rc_async.estimation.contract import Estimate
-from rc_async.geometry.lens import Lens
+from rc_async.geometry.lens import make_lens
 from tests.support.pinhole import BARREL, SIZE, Pinhole
 
 SQUARE_PX = [(100, 100), (500, 100), (500, 400), (100, 400)]
@@ -88,11 +88,11 @@ def test_a_lens_alone_straightens_lines_but_gives_no_metres():
 
 
 def test_the_lens_is_one_to_one_far_outside_the_picture():
-    lens = Lens(Pinhole(distortion=(-0.12, 0, 0.002, 0, 0)).lens)
+    lens = make_lens(Pinhole(distortion=(-0.12, 0, 0.002, 0, 0)).lens)
     for point in (0, 0), (-900, 200), (5000, -4000):
         assert lens.distort(lens.undistort(point)) == pytest.approx(point, abs=1e-3)
     with pytest.raises(InputError, match="folds"):
-        Lens(Pinhole(distortion=(-0.5, 0, 0, 0, 0)).lens)
+        make_lens(Pinhole(distortion=(-5, 0, 0, 0, 0)).lens)
 
 
 @pytest.mark.parametrize(

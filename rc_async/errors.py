@@ -1,5 +1,8 @@
 """The failures that are the application's own. The others are the HAL's."""
 
+CAMERA_MOVED = "The camera has moved"
+"""How the reason begins when that has called trips off."""
+
 
 class TripFailed(Exception):
     """The target was not reached, and the vehicle has been told to stop. The program exits 1."""

@@ -3,8 +3,11 @@
 import asyncio
 import selectors
 from collections.abc import Callable, Coroutine
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any, TypeVar
+
+from hal.offload import call_in_loop
 
 _Result = TypeVar("_Result")
 
@@ -34,8 +37,32 @@ class VirtualTimeLoop(asyncio.SelectorEventLoop):
 
 
 def run_in_virtual_time(main: Coroutine[Any, Any, _Result]) -> _Result:
-    with asyncio.Runner(loop_factory=VirtualTimeLoop) as runner:
+    """It blocks, also where an event loop is running already, as in a notebook."""
+    if not _is_loop_running():
+        return _run(main, VirtualTimeLoop())
+    # A thread can run only one loop.
+    loop = VirtualTimeLoop()
+    task = loop.create_task(main)
+    with ThreadPoolExecutor(1) as thread:
+        try:
+            thread.submit(_run, asyncio.wait([task]), loop).result()
+        except BaseException:  # The notebook's interrupt.
+            call_in_loop(loop, task.cancel)
+            raise
+    return task.result()
+
+
+def _run(main: Coroutine[Any, Any, _Result], loop: VirtualTimeLoop) -> _Result:
+    with asyncio.Runner(loop_factory=lambda: loop) as runner:
         return runner.run(main)
+
+
+def _is_loop_running() -> bool:
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        return False
+    return True
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeVar
 from cyclopts import App
 from rich.progress import track
 
+from benchmarks.trials.camera_moves import camera_moves
 from benchmarks.trials.faults import run_faults
 from benchmarks.trials.random_missions import random_mission
 from benchmarks.trials.route_table import routes
@@ -21,6 +22,7 @@ _Result = TypeVar("_Result")
 _policy = cache(lambda: make_policy(Config()))
 app = App(name="python -m benchmarks.trials")
 app.command(soak)
+app.command(camera_moves)
 app.command(routes)
 
 

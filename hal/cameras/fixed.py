@@ -1,6 +1,5 @@
 """Several fixed cameras as one that moves."""
 
-import asyncio
 from collections.abc import Collection, Mapping
 from contextlib import AsyncExitStack
 from typing import Self
@@ -8,6 +7,7 @@ from typing import Self
 from hal.contracts.viewpoint import View
 from hal.contracts.vision import Camera, Frame
 from hal.errors import DeviceError
+from hal.opening import open_together
 
 
 class FixedCameras:
@@ -18,16 +18,7 @@ class FixedCameras:
 
     async def __aenter__(self) -> Self:
         async with AsyncExitStack() as stack:
-            openings = [stack.enter_async_context(camera) for camera in self._cameras.values()]
-            outcomes = await asyncio.gather(*openings, return_exceptions=True)
-            missing = []
-            for view, outcome in zip(self._cameras, outcomes, strict=True):
-                if isinstance(outcome, DeviceError):
-                    missing.append(f"{view}: {outcome}")
-                elif isinstance(outcome, BaseException):
-                    raise outcome
-            if missing:
-                raise DeviceError("\n- ".join(["Not every camera is ready:", *missing]))
+            await open_together(stack, {str(view): camera for view, camera in self._cameras.items()})
             self._held = stack.pop_all()
         return self
 

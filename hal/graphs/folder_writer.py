@@ -6,9 +6,9 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from hal.errors import InputError
 from hal.graphs.graph import Graph
 from hal.model_folder import MANIFEST, ModelFolder
+from hal.output_folder import check_output_folder
 
 _PACKAGES = {".tflite": "ai_edge_litert", ".onnx": "onnx"}
 SUFFIXES = tuple(suffix for suffix, package in _PACKAGES.items() if find_spec(package))
@@ -17,10 +17,7 @@ SUFFIXES = tuple(suffix for suffix, package in _PACKAGES.items() if find_spec(pa
 
 def check_free(path: Path) -> None:
     """Call it before long work that ends in `write_model_folder`."""
-    if path.exists() and not path.is_dir():
-        raise InputError(f"{path}: this is a file, and a model needs a folder")
-    if (path / MANIFEST).exists() or any(file.suffix in _PACKAGES for file in path.glob("*")):
-        raise InputError(f"{path}: there is a model in it already. Remove it, or choose another folder.")
+    check_output_folder(path, MANIFEST, *(f"*{suffix}" for suffix in _PACKAGES))
 
 
 def write_model_folder(

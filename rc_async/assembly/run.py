@@ -11,6 +11,7 @@ from hal.contracts.vehicle import Vehicle
 from hal.contracts.vision import Offload, SightingSource
 from hal.errors import DeviceError, InputError
 from hal.offload import ThreadOffload
+from hal.opening import open_together
 from hal.redact import redact
 from hal.runtimes.choice import open_runtime
 from hal.sightings.camera import CameraSightings
@@ -18,7 +19,6 @@ from hal.vehicle.driver import VehicleDriver
 from rc_async import models
 from rc_async.assembly.classroom import Classroom
 from rc_async.assembly.demo import Demo
-from rc_async.assembly.opening import open_together
 from rc_async.assembly.page_store import PageStore
 from rc_async.assembly.real import make_detector, make_sightings, make_vehicle
 from rc_async.assembly.saved import with_saved_calibration
@@ -36,6 +36,13 @@ from sims.virtual_time import ModelledOffload, VirtualTimeLoop
 from sims.world import World
 
 _POLL_S = 0.01
+_NOT_FAST = (
+    "fast needs a virtual clock. Start the program with run_in_virtual_time(main()), or leave fast out."
+)
+_POLICY_UNUSED = (
+    "A policy chooses among whole steps, and the predictive agent drives this timed vehicle by its wheels. "
+    "Leave the policy out, or choose the agent wait, naive or kalman."
+)
 
 
 class Run(NamedTuple):
@@ -67,6 +74,9 @@ async def open_run(
 ) -> AsyncIterator[Run]:
     """As `open_controller`, with the demo route that the command line and the live page share."""
     config, events = with_saved_calibration(config), events or EventStream()
+    if config.fast and not _is_time_virtual():
+        raise InputError(_NOT_FAST)
+    has_own_policy = bool(policy or config.policy)
     policy, store = policy or make_policy(config), PageStore(config)
     async with AsyncExitStack() as stack:
         world = make_world(config.sim) if config.hw == "sim" else None
@@ -76,14 +86,23 @@ async def open_run(
         # The stack is left in reverse, so the vehicle is stopped before these two are waited for.
         page = await _open_page(stack, Run(controller, demo), world, store)
         if config.recording.enabled:
-            await stack.enter_async_context(Recorder(config.recording, events, await _offload(stack)))
+            await stack.enter_async_context(Recorder(config, events, await _offload(stack)))
         stack.enter_context(_announced(config, events))
-        await open_together(stack, sightings, vehicle)
+        # The vehicle is closed first, so that nothing delays the stop.
+        await open_together(stack, {"Camera": sightings, "Vehicle": vehicle})
+        if has_own_policy and vehicle.abilities.timed and config.agent == "predictive":
+            raise InputError(_POLICY_UNUSED)
         if isinstance(sightings, CameraSightings):
+            from rc_async.assembly.camera_watch import CameraWatch
+
             for target in config.targets:
                 check_in_picture(target, sightings.frame_size)
+            await _add_saved_zones(controller, sightings, store)
+            watch = CameraWatch(controller, await _offload(stack), store.follow)
+            await stack.enter_async_context(watch.watching(sightings))
         await stack.enter_async_context(controller.running())
-        await _add_saved_zones(controller, sightings, store)
+        if not isinstance(sightings, CameraSightings):
+            await _add_saved_zones(controller, sightings, store)
         await stack.enter_async_context(demo)
         if page:
             stack.enter_context(page.open_to_orders())

@@ -137,7 +137,7 @@ def _checked(
             frame_size=frame_size,
             focal_px=np.diag(solution.matrix)[:2].round(3).tolist(),
             centre_px=solution.matrix[:2, 2].round(3).tolist(),
-            distortion=solution.distortion.ravel().round(7).tolist(),
+            distortion=tuple(solution.distortion.ravel().round(7).tolist()),
         )
         # A fisheye's corners may be black, or look backwards.
         if make_lens(config).valid_share < 1 and model == "pinhole":

@@ -1,6 +1,5 @@
 """The `calibrate-floor` command."""
 
-from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
@@ -16,7 +15,7 @@ from rc_async.cli.board_views import board_views, parse_board
 from rc_async.cli.options import Flag, RunOptions, parse_pair, parse_point
 from rc_async.config.run import Config
 from rc_async.geometry.plane import Point
-from rc_async.new_file import check_new
+from rc_async.new_file import check_new, default_output
 
 _NO_SIZE = "Give the picture that the points were read in, or its size, as --size 640x480"
 
@@ -77,7 +76,7 @@ def calibrate_floor(
         keeper = keeping.Keeper(
             "floor", config, out, knows_camera=_names_camera(options, config) or not (photos or point)
         )
-        picture = picture or Path(f"runs/floor-{datetime.now():%Y%m%d-%H%M%S-%f}.png")
+        picture = picture or default_output("floor", ".png")
         check_new(picture, ".png")
         if point:
             image = read_image(photos[0]) if photos else None

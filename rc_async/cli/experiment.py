@@ -2,14 +2,15 @@
 
 import signal
 import sys
-from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
 from hal.errors import InputError
+from hal.output_folder import check_output_folder
 from rc_async.experiments.grid import SETUPS, AgentVariant, Condition, SetupName, conditions
+from rc_async.new_file import default_output
 
 if TYPE_CHECKING:
     from rc_async.experiments.judging import Run
@@ -65,13 +66,12 @@ def experiment(
     _check_range("--runs", 1, _MOST_RUNS, runs)
     _check_range("--seed", 0, _LAST_SEED, seed)
     _check_range("--processes", 1, _MOST_PROCESSES, 1 if processes is None else processes)
-    out = out or Path(f"runs/experiment-{datetime.now():%Y%m%d-%H%M%S}")
+    out = out or default_output("experiment")
+    check_output_folder(out, *results.FILES)
     if recordings:
         judged = results.in_order(_recorded(recordings))
         origin = f"Recordings: {', '.join(dict.fromkeys(run.source for run in judged))}."
-        results.claim_folder(out)
     else:
-        results.claim_folder(out)
         judged = _simulated(conditions(setups, agents, delays), range(seed, seed + runs), processes, policy)
         origin = f"The thesis's step vehicle, simulated on seeds {seed} to {seed + runs - 1}."
         origin += f" The policy is {policy}." if policy else ""

@@ -24,7 +24,7 @@ def replay(
     Parameters
     ----------
     files
-        An MCAP recording, or the parts of a long one in order.
+        An MCAP recording, or the parts of a long one.
     agent
         Whose estimator. Default: the recorded one.
     delay

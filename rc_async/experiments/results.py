@@ -9,7 +9,6 @@ from rich.console import Console
 from rich.table import Table
 
 from hal.atomic_file import replacing
-from hal.errors import InputError
 from rc_async.experiments import columns
 from rc_async.experiments.grid import AgentVariant
 from rc_async.experiments.judging import Run
@@ -19,19 +18,9 @@ from rc_async.experiments.tables import Row, cell_rows, grouped, run_rows, summa
 CSV_VERSION = 1
 REPORT = "report.html"
 _TABLES = {"summary.csv": summary_rows, "cells.csv": cell_rows, "runs.csv": run_rows}
+FILES = (*_TABLES, REPORT)
 _FORMULA_STARTS = tuple("=+-@\t\r")
 _TABLE_WIDTH = 130
-
-
-def claim_folder(folder: Path) -> None:
-    """Before the runs, so that no work is lost to a bad name."""
-    for name in (*_TABLES, REPORT):
-        if (folder / name).exists():
-            raise InputError(f"{folder / name}: it exists already. Choose another --out.")
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"{folder}: cannot be made: {error.strerror}") from None
 
 
 def in_order(runs: Sequence[Run]) -> list[Run]:

@@ -1,7 +1,9 @@
 """From a recording back to the events."""
 
+import contextlib
+import itertools
 import struct
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import BinaryIO
@@ -11,8 +13,9 @@ from mcap.records import Channel, Message
 from mcap.stream_reader import StreamReader
 from pydantic import TypeAdapter
 
+from hal.contracts.vision import Frame
 from hal.errors import InputError
-from rc_async.events import Event
+from rc_async.events import Configured, Event, TrackingStarted
 from rc_async.recording.topics import KIND_BY_TOPIC, VERSION, VERSION_KEY
 
 _LARGEST_RECORD_BYTES = 100_000_000
@@ -24,13 +27,43 @@ class DamagedRecording(InputError):
 
 def read_events(path: str | PathLike[str]) -> Iterator[Event]:
     """Every event but the frames, in the order of the run, one at a time. Raises `InputError`."""
+    return (event for _, event in _stamped_events(path))
+
+
+def parts_in_order(paths: Sequence[Path]) -> list[Path]:
+    """Raises `InputError` unless they are different parts of one run."""
+    if len(paths) == 1:
+        return list(paths)
+    starts: dict[Path, tuple[int, float]] = {path: _start(path) for path in paths}
+    for path in paths:
+        if starts[path][0] != starts[paths[0]][0]:
+            raise InputError(f"{paths[0]} and {path} are recordings of different runs. Replay one at a time.")
+    ordered = sorted(paths, key=starts.__getitem__)
+    for earlier, later in itertools.pairwise(ordered):
+        if starts[earlier] == starts[later]:
+            raise InputError(f"{earlier} and {later} are the same part of a run. Give it once.")
+    return ordered
+
+
+def _start(path: Path) -> tuple[int, float]:
+    """The Unix time at which the run's clock read 0, which no other run shares, and when this part began."""
+    with contextlib.suppress(DamagedRecording):
+        for time_ns, event in _stamped_events(path):
+            assert not isinstance(event, Frame)
+            start = time_ns - round(event.at * 1e9), event.at
+            if not isinstance(event, Configured | TrackingStarted):  # Every part repeats these.
+                break
+    return start
+
+
+def _stamped_events(path: str | PathLike[str]) -> Iterator[tuple[int, Event]]:
     has_events = False
     try:
         with Path(path).open("rb") as file:
             try:
-                for event in _events(file, str(path)):
+                for stamped in _events(file, str(path)):
                     has_events = True
-                    yield event
+                    yield stamped
             except InputError:
                 raise
             except (McapError, struct.error, ValueError):
@@ -42,12 +75,12 @@ def read_events(path: str | PathLike[str]) -> Iterator[Event]:
         raise InputError(f"{path}: not a recording made by rc-async, or an empty one")
 
 
-def _events(file: BinaryIO, name: str) -> Iterator[Event]:
+def _events(file: BinaryIO, name: str) -> Iterator[tuple[int, Event]]:
     decoders: dict[int, Callable[[bytes], Event]] = {}
     for record in StreamReader(file, record_size_limit=_LARGEST_RECORD_BYTES).records:
         if isinstance(record, Message):
             if decode := decoders.get(record.channel_id):
-                yield decode(record.data)
+                yield record.log_time, decode(record.data)
         elif isinstance(record, Channel) and (version := record.metadata.get(VERSION_KEY)):
             if int(version) != int(VERSION):  # Anything but a number is damage.
                 raise InputError(

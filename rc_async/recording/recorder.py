@@ -12,8 +12,8 @@ import structlog
 from hal.alarm import Alarm
 from hal.contracts.vehicle import CommandReport
 from hal.contracts.vision import Frame, Offload
-from hal.errors import InputError
-from rc_async.config.watching import RecordingConfig
+from hal.errors import DeviceError, InputError
+from rc_async.config.run import Config
 from rc_async.events import Configured, Event, EventStream, TrackingStarted
 from rc_async.recording.stores import open_store
 from rc_async.recording.topics import encode
@@ -28,18 +28,19 @@ _CLOSING_LIMIT_S = 2.0
 class Recorder:
     """Records while it is entered. Give it an offload of its own, which a slow disk may block for long."""
 
-    def __init__(self, config: RecordingConfig, events: EventStream, offload: Offload) -> None:
-        self._config, self._events, self._offload = config, events, offload
+    def __init__(self, config: Config, events: EventStream, offload: Offload) -> None:
+        self._config, self._events, self._offload = config.recording, events, offload
+        self._is_simulated = config.hw == "sim"
         self._loop = asyncio.get_running_loop()
         self._clock_zero_ns = time.time_ns() - round(self._loop.time() * 1e9)
         self._alarm = Alarm()
         self._waiting: list[Event] = []
         self._frames_waiting = 0
         self._paused_until = -math.inf
-        self._has_moved = self._is_closing = False
+        self._has_moved = self._has_seen = self._is_closing = False
 
     async def __aenter__(self) -> Self:
-        self._store = open_store(self._config)
+        self._store = open_store(self._config, is_simulated=self._is_simulated)
         self._events.listen(self._keep)
         self._writing = asyncio.create_task(self._keep_writing())
         return self
@@ -50,16 +51,23 @@ class Recorder:
         self._alarm.ring()
         # A run that was refused leaves nothing in the way of the corrected command.
         was_refused = isinstance(failure, InputError) and not self._has_moved
+        # Nor does a service that restarts without its devices fill the folder.
+        is_empty = isinstance(failure, DeviceError) and not (
+            self._has_seen or self._config.file or self._config.frames
+        )
         try:
             async with asyncio.timeout(_CLOSING_LIMIT_S):
                 await self._writing
-                await self._offload(self._store.discard if was_refused else self._store.close)
+                if not failure:
+                    await self._offload(self._store.confirm)
+                await self._offload(self._store.discard if was_refused or is_empty else self._store.close)
         except OSError as error:
             structlog.get_logger().warning(
                 "The recording may lack its end", cause=error.strerror or "slow disk"
             )
 
     def _keep(self, event: Event) -> None:
+        self._has_seen |= isinstance(event, TrackingStarted)
         if isinstance(event, CommandReport):
             self._has_moved |= getattr(event.command, "duration_s", 0) > 0
         if self._loop.time() < self._paused_until and not isinstance(event, Configured | TrackingStarted):
@@ -89,6 +97,8 @@ class Recorder:
 
     def _write(self, batch: list[Event]) -> None:
         try:
+            if self._has_moved:
+                self._store.confirm()
             self._store.append([encode(event, self._clock_zero_ns) for event in batch])
         except OSError:
             with contextlib.suppress(OSError):

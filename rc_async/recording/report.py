@@ -9,10 +9,12 @@ from pathlib import Path
 
 from hal.atomic_file import replacing
 from hal.errors import InputError
+from hal.output_folder import check_output_folder
 from rc_async.config.choices import AgentName
 from rc_async.events import Event
+from rc_async.new_file import default_output
 from rc_async.recording.plots import save_plots
-from rc_async.recording.reader import DamagedRecording, read_events
+from rc_async.recording.reader import DamagedRecording, parts_in_order, read_events
 from rc_async.recording.replay import Moment, replay_events
 from rc_async.recording.tally import Tally
 
@@ -33,13 +35,16 @@ def write_report(
     files: Sequence[Path], out: Path | None, agent: AgentName | None, delay_s: float | None
 ) -> str:
     """Gives the summary for the terminal."""
+    folder = out or default_output(f"replay-{files[0].stem}")
+    check_output_folder(folder, _PAGE, _PLOTS, _TABLE)
+    files = parts_in_order(files)
     notes: list[str] = []
     moments = replay_events(_events(files, notes), agent, delay_s)
     if not (first := next(moments, None)):
         raise InputError(
             "\n".join([f"{files[0]}: it holds no sighting, so there is nothing to replay", *notes])
         )
-    folder, tally, began_at = _free_folder(out, files[0]), Tally(first), time.process_time()
+    tally, began_at = Tally(first), time.process_time()
     with replacing(folder / _TABLE) as staged, staged.open("w", encoding="utf-8") as table:
         table.write(_HEADER)
         for moment in itertools.chain([first], moments):
@@ -64,17 +69,6 @@ def _events(files: Sequence[Path], notes: list[str]) -> Iterator[Event]:
         except DamagedRecording as damage:
             notes.append(f"{damage}. What comes before that was replayed.")
             return
-
-
-def _free_folder(out: Path | None, recording: Path) -> Path:
-    if out:
-        for name in _PAGE, _PLOTS, _TABLE:
-            if (out / name).exists():
-                raise InputError(f"{out / name}: it exists. Give --out another folder.")
-        return out
-    suffixes = itertools.chain([""], (f"-{number}" for number in itertools.count(2)))
-    folders = (Path("runs", f"replay-{recording.stem}{suffix}") for suffix in suffixes)
-    return next(folder for folder in folders if not folder.exists())
 
 
 def _row(moment: Moment, started_at: float) -> str:

@@ -1,14 +1,13 @@
 """Driving a route from the command line."""
 
 import sys
-from datetime import datetime
 from pathlib import Path
 
 from hal.errors import InputError
 from rc_async.assembly.run import open_run
 from rc_async.config.run import Config
 from rc_async.events import EventStream
-from rc_async.new_file import check_new
+from rc_async.new_file import check_new, default_output
 from rc_async.terminal.journey import Journey
 from rc_async.terminal.route import drive_route
 from rc_async.terminal.running import ProgressLog, run_program
@@ -21,7 +20,7 @@ def drive_and_report(config: Config, picture: Path | None) -> int:
     events.listen(ProgressLog())
     events.listen(journey)
     if config.hw == "sim":
-        picture = picture or Path(f"runs/path-{datetime.now():%Y%m%d-%H%M%S}.png")
+        picture = picture or default_output("path", ".png")
     try:
         run_program(config, _drive(config, events))
     finally:
@@ -40,6 +39,7 @@ async def _drive(config: Config, events: EventStream) -> None:
 def _save(journey: Journey, picture: Path) -> None:
     """The vehicle has done its part, so a picture that cannot be saved does not fail the run."""
     try:
+        check_new(picture, ".png")
         journey.save_picture(picture)
         print(f"The path is drawn in {picture}")
     except (InputError, OSError) as error:

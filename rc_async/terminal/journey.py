@@ -23,6 +23,7 @@ class Journey:
     def __init__(self) -> None:
         self._trail = Trail(most_points=20_000, spacing_px=2)
         self._trips: deque[tuple[TripStarted, Arrived | None]] = deque(maxlen=100)
+        self._started = self._reached = 0
         self._start: TrackingStarted | None = None
         self._image: Image | None = None
         self._delay_s: float | None = None
@@ -41,8 +42,10 @@ class Journey:
                 self._start = replace(self._start, config=config)
             case TripStarted():
                 self._trips.append((event, None))
+                self._started += 1
             case Arrived():
                 self._trips[-1] = (self._trips[-1][0], event)
+                self._reached += 1
 
     @property
     def has_moved(self) -> bool:
@@ -56,6 +59,11 @@ class Journey:
                 distance = math.dist(arrival.position, start.target)
                 outcome = f"reached in {arrival.at - start.at:.1f} s, and stopped {distance:.1f} px from it"
             lines.append(f"Target ({start.target[0]:g}, {start.target[1]:g}): {outcome}")
+        if self._started > len(self._trips):
+            lines.append(
+                f"Those are the last {len(self._trips)} of {self._started:,} trips. "
+                f"In all, {self._reached:,} reached their targets."
+            )
         if self._delay_s is not None:
             lines.append(f"The picture was {1000 * self._delay_s:.0f} ms late.")
         return "\n".join(lines)
@@ -81,7 +89,7 @@ class Journey:
                 cv2.LINE_AA,
                 4,
             )
-        for number, (start, _) in enumerate(self._trips, 1):
+        for number, (start, _) in enumerate(self._trips, self._started - len(self._trips) + 1):
             x, y = map(round, start.target)
             cv2.circle(image, (x, y), 20, _TARGET_BGR, 2, cv2.LINE_AA)
             cv2.putText(

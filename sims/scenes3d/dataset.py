@@ -11,6 +11,7 @@ import numpy as np
 from hal.atomic_file import replacing
 from hal.contracts.viewpoint import View
 from hal.errors import InputError
+from hal.output_folder import check_output_folder
 from sims.scenes3d.parts import Scene
 from sims.scenes3d.renderer import SIDE_PX, SceneRenderer
 from sims.scenes3d.vehicles import CLASS_NAMES
@@ -52,8 +53,10 @@ def seed_of(folder: Path) -> int | None:
 def claim_folder(folder: Path, seed: int) -> None:
     """It must be new or empty, or hold yards of the same seed."""
     found = seed_of(folder)
-    if found is None and folder.exists() and (folder.is_file() or any(folder.iterdir())):
-        raise InputError(f"{folder}: it holds other things than made scenes. Choose a new or empty folder.")
+    if found is None:
+        check_output_folder(
+            folder, "*", advice="The folder holds other things than made scenes. Choose a new one."
+        )
     if found not in (None, seed):
         raise InputError(f"{folder}: its scenes are of seed {found}, not {seed}. Choose another folder.")
     description = f"train: images/train\nval: images/test\nnames: {json.dumps(CLASS_NAMES)}\n"

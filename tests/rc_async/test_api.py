@@ -107,3 +107,20 @@ async def test_the_watchdog_starves_while_the_control_task_does_not_turn(systemd
         turns += 1
         await asyncio.sleep(30)
         assert systemd() == ["WATCHDOG=1"]
+
+
+async def test_fast_is_refused_on_a_real_clock():
+    with pytest.raises(rc_async.InputError, match="run_in_virtual_time"):
+        async with open_controller(load_config(fast=True)):
+            pass
+
+
+@in_virtual_time
+async def test_a_policy_that_would_not_be_asked_is_refused(policy):
+    timed = {"vehicle": "timed", "render": False}
+    for options, given in ({}, policy), ({"policy": rc_async.models.POLICY}, None):
+        with pytest.raises(rc_async.InputError, match="Leave the policy out"):
+            async with open_controller(load_config(sim=timed, **options), policy=given):
+                pass
+    async with open_controller(load_config(sim=timed, agent="wait"), policy=policy) as vehicle:
+        assert await vehicle.go_to(200, 400)

@@ -8,6 +8,7 @@ import torch
 from rich.progress import Progress
 
 from hal.errors import InputError
+from hal.output_folder import check_output_folder
 from rc_async.policy.dqn import KIND, NETWORK, SIGNATURE
 from rc_async.training.dqn.checkpoints import Checkpoint, train_checkpoints
 from rc_async.training.dqn.evaluation import Score, evaluate
@@ -48,10 +49,8 @@ def train_policy(
 def _check_folder(out: Path, resume: bool) -> None:
     if resume and not (out / "checkpoints").is_dir():
         raise InputError(f"{out}: there is no training run in it to resume")
-    if not resume and out.exists() and (not out.is_dir() or any(out.iterdir())):
-        raise InputError(
-            f"{out}: it is in use. Add --resume to carry on a run there, or choose another --out."
-        )
+    if not resume:
+        check_output_folder(out, "*", advice="Add --resume to carry on a run there, or choose another --out.")
 
 
 def _train(recipe: Recipe, folder: Path, progress: Progress) -> list[Checkpoint]:

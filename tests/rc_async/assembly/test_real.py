@@ -7,9 +7,9 @@ import pytest
 
 from hal.contracts.vehicle import Stage, Step
 from hal.errors import DeviceError, InputError
+from hal.opening import open_together
 from hal.sightings.camera import CameraSightings
 from hal.vehicle.driver import VehicleDriver
-from rc_async.assembly.opening import open_together
 from rc_async.assembly.real import make_camera, make_vehicle
 from rc_async.config.loading import load_config
 from sims.fakes import FakeCamera, FakeDetector
@@ -70,7 +70,7 @@ async def test_one_error_names_all_that_is_missing():
     with pytest.raises(DeviceError, match=r"(?s)unplugged.*out of range"):
         async with AsyncExitStack() as stack:
             sightings = CameraSightings(camera, FakeDetector(), ModelledOffload())
-            await open_together(stack, sightings, VehicleDriver(world.link))
+            await open_together(stack, {"Camera": sightings, "Vehicle": VehicleDriver(world.link)})
 
 
 @in_virtual_time
@@ -85,5 +85,5 @@ async def test_the_vehicle_is_stopped_before_a_camera_that_opened_later_is_close
     world, still_enabled = World(), []
     async with AsyncExitStack() as stack:
         sightings = CameraSightings(SlowCamera(), FakeDetector(), ModelledOffload())
-        await open_together(stack, sightings, VehicleDriver(world.link))
+        await open_together(stack, {"Camera": sightings, "Vehicle": VehicleDriver(world.link)})
     assert still_enabled == [False]

@@ -11,6 +11,7 @@ import cv2
 import numpy as np
 import pytest
 from mcap.reader import make_reader
+from structlog.testing import capture_logs
 
 from rc_async import (
     Arrived,
@@ -29,8 +30,10 @@ from rc_async import (
     replay_events,
 )
 from rc_async.cli.app import run
+from rc_async.config.watching import RecordingConfig
 from rc_async.recording import recorder, topics
 from rc_async.recording.mcap_file import McapFile
+from rc_async.recording.stores import open_store
 from tests.support.program import running
 from tests.support.recorded import record
 
@@ -167,7 +170,9 @@ async def test_a_disk_that_hangs_holds_up_neither_the_loop_nor_the_stop_nor_the_
     monkeypatch.setattr(recorder, "_MOST_WAITING_EVENTS", 10)
     opened = []
     monkeypatch.setattr(
-        recorder, "open_store", lambda c, make=recorder.open_store: opened.append(make(c)) or opened[0]
+        recorder,
+        "open_store",
+        lambda *a, make=recorder.open_store, **k: opened.append(make(*a, **k)) or opened[0],
     )
     config = load_config(
         sim={"render": False}, ui={"enabled": False}, recording={"file": tmp_path / "a.mcap"}
@@ -259,3 +264,58 @@ def test_foreign_files_and_later_versions_are_refused_by_name(tmp_path, capsys):
         assert run(["replay", str(tmp_path / name)]) == 2
         assert f"{name}: " in (said := capsys.readouterr().err) and cause in said
     assert run(["replay", str(tmp_path / "absent")]) == 2
+
+
+def fill(folder, kind=""):
+    """Ten old recordings that use up a budget of 1 MB."""
+    paths = [folder / f"run-20200101-00000{number}-abcd{kind}-0001.mcap" for number in range(10)]
+    for path in paths:
+        path.write_bytes(bytes(100_000))
+    return paths
+
+
+@pytest.mark.parametrize("failure", [InputError, DeviceError])
+@pytest.mark.parametrize("kind", ["", "-sim"])
+def test_a_run_that_fails_before_any_motion_deletes_nothing(tmp_path, kind, failure):
+    async def fail_late(_):
+        await asyncio.sleep(30)
+        raise failure("No")
+
+    old = fill(tmp_path, kind)
+    with pytest.raises(failure):
+        record(fail_late, recording={"folder": tmp_path, "budget_mb": 1})
+    assert all(path.exists() for path in old)
+
+
+def test_a_simulated_run_deletes_no_real_recording_and_stays_small(tmp_path):
+    async def drive_and_idle(controller):
+        await controller.go_to(300, 330)
+        await asyncio.sleep(100)
+
+    old = fill(tmp_path)
+    record(drive_and_idle, recording={"folder": tmp_path, "budget_mb": 1})
+    assert all(path.exists() for path in old)
+    assert 0 < sum(path.stat().st_size for path in tmp_path.glob("*-sim-*")) <= 200_000
+
+
+def test_a_real_run_deletes_simulated_recordings_first_and_says_so(tmp_path):
+    real, simulated = fill(tmp_path), fill(tmp_path, "-sim")
+    store = open_store(RecordingConfig(folder=tmp_path, budget_mb=1.5), is_simulated=False)
+    store.append([topics.encode(Seen(1.0, Sighting(1, 2)), 0)])
+    with capture_logs() as said:
+        store.confirm()
+    store.close()
+    assert [path for path in real + simulated if not path.exists()] == simulated[:7]
+    assert len(said) == 7 and f"Deleted the old recording {simulated[0]}" in said[-1]["event"]
+
+
+def test_replay_takes_the_parts_of_one_run_in_any_order_and_nothing_else(tmp_path, capsys, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for folder in "ab":
+        record(lambda _: asyncio.sleep(25), recording={"folder": folder, "budget_mb": 1})
+    (first, second, *_), (_, foreign, *_) = (sorted(map(str, tmp_path.glob(f"{name}/*"))) for name in "ab")
+    assert run(["replay", second, first]) == 0
+    assert "recorded ones at all" in capsys.readouterr().out
+    for other, cause in (foreign, "different runs"), (first, "same part"):
+        assert run(["replay", first, other]) == 2
+        assert cause in capsys.readouterr().err

@@ -98,8 +98,10 @@ def test_the_command_reports_on_any_estimator_and_overwrites_nothing(tmp_path, m
     name = "<b>run é"
     record(add_delay_ms=740, recording={"file": f"{name}.mcap"})
     medians = []
-    for more, folder in ([], f"runs/replay-{name}"), (["--agent", "naive"], f"runs/replay-{name}-2"):
+    for more in [], ["--agent", "naive"]:
+        earlier = set(tmp_path.glob("runs/*"))
         assert run(["replay", f"{name}.mcap", *more]) == 0
+        (folder,) = map(str, set(tmp_path.glob("runs/*")) - earlier)
         assert ("recorded ones at all" in capsys.readouterr().out) == (not more)
         with (tmp_path / folder / "estimates.csv").open() as table:
             rows = [row for row in csv.DictReader(table) if row["error_px"] and row["moving"] == "1"]

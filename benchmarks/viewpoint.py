@@ -14,11 +14,11 @@ from hal.detectors.box_follower import MIN_SCORE
 from hal.detectors.loading import load_box_detector
 from hal.runtimes.choice import RuntimeName, open_runtime
 from rc_async.models import VIEWPOINT_DETECTOR, VIEWPOINT_SELECTOR
-from rc_async.viewpoint.glance import Glance
-from rc_async.viewpoint.networks import Extractor
-from rc_async.viewpoint.recipe import PRESETS
+from rc_async.viewpoint.preprocessing import Preprocessor
 from rc_async.viewpoint.routes import Routes
 from rc_async.viewpoint.selector import Selector
+from rc_async.viewpoint.training.networks import Extractor
+from rc_async.viewpoint.training.recipe import PRESETS
 from sims.scenes3d.dataset import yard
 from sims.scenes3d.renderer import SceneRenderer
 
@@ -48,7 +48,7 @@ def _decision(image: Image, runtime: RuntimeName) -> Row:
 
     @torch.inference_mode()
     def decide_as_the_paper() -> None:
-        picture = torch.from_numpy(Glance(paper.side_px, zoomed=False)(image, _VIEW))
+        picture = torch.from_numpy(Preprocessor(paper.side_px, zoomed=False)(image, _VIEW))
         peer(picture[None].permute(0, 3, 1, 2) / 255).argmax()
 
     ours, theirs = median_ms(lambda: selector.begin(routes)(_VIEW, image), decide_as_the_paper, rounds=9)

@@ -31,7 +31,7 @@ def photograph(scene: Image, shift: Floats | None = None) -> Image:
 
 
 def disturbed(image: Image, rng: np.random.Generator) -> Image:
-    """Dimmer or brighter, with a shadow, and with up to four patterned things that hide up to half."""
+    """Dimmer or brighter, with a shadow, and with up to four patterned things in the way."""
     image = image.copy()
     for _ in range(rng.integers(5)):
         mask = np.zeros(image.shape[:2], np.uint8)

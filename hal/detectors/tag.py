@@ -8,8 +8,8 @@ import cv2
 from hal.contracts.inference import Runtime
 from hal.contracts.vision import Detection, Image
 from hal.detectors import tag_reader, tag_search
+from hal.detectors.change_detector import ChangeDetector
 from hal.detectors.tag_reader import Placement, Reading, read, side_px
-from hal.detectors.tag_vigil import Vigil
 from hal.model_folder import ModelFolder
 
 _SCORE_TO_FIND = 0.99
@@ -42,7 +42,7 @@ class TagDetector:
         self._last: _Seen | None = None
         self._expected: Placement | None = None
         self._frames_missed = 0
-        self._vigil = Vigil()
+        self._changes = ChangeDetector()
 
     def detect(self, image: Image) -> Detection | None:
         reading = self._follow(image) or self._find(image)
@@ -70,13 +70,13 @@ class TagDetector:
         if self._last and (again := self._settle(image, self._last.placement, _SCORE_TO_FIND)):
             return again
         found: list[Reading] = []
-        for candidates in tag_search.search(self._search, image, self._vigil):
+        for candidates in tag_search.search(self._search, image, self._changes):
             for candidate in candidates[:_MOST_CANDIDATES_PER_LEVEL]:
                 tries = (self._settle(image, guess, _SCORE_TO_FIND) for guess in candidate.guesses())
                 reading = next(filter(None, tries), None)
                 if reading is None:
                     continue
-                self._vigil = Vigil()  # It may only pass over parts that held no tag.
+                self._changes = ChangeDetector()  # It may only pass over parts that held no tag.
                 if self._is_a_bystander(reading):
                     continue
                 if reading.score >= _SCORE_TO_END_SEARCH and self._sides_from_last(reading) < 1:

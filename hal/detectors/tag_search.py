@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from hal.contracts.inference import Network, Tensor
 from hal.contracts.vision import Image
+from hal.detectors.change_detector import ChangeDetector
 from hal.detectors.tag_reader import Placement
-from hal.detectors.tag_vigil import Vigil
 from hal.model_folder import Signature
 
 STRIDE_PX = 8
@@ -91,26 +91,26 @@ def decode(cells: Tensor, left: int = 0, top: int = 0, scale: float = 1) -> list
     return sorted(candidates, reverse=True)[:_MOST_PER_TILE]
 
 
-def search(network: Network, image: Image, vigil: Vigil) -> Iterator[list[Candidate]]:
+def search(network: Network, image: Image, changes: ChangeDetector) -> Iterator[list[Candidate]]:
     """The candidates of each level, best first. Coarse levels come first: they cost least."""
     levels = [finest_level(np.asarray(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY), np.uint8))]
     while min(levels[-1].shape) >= 2 * TYPICAL_SIDE_PX:
         levels.append(halve(levels[-1]))
     watched = min(_WATCHED_DEPTH, len(levels) - 1)
-    vigil.see(levels[watched].copy())
+    changes.see(levels[watched].copy())
     for depth, level in reversed(list(enumerate(levels))):
-        corners = _tiles_due(level, vigil, 2.0 ** (depth - watched))
+        corners = _tiles_due(level, changes, 2.0 ** (depth - watched))
         yield sorted(_search_tiles(network, level, corners, FINEST_SCALE * 2**depth), reverse=True)
 
 
-def _tiles_due(level: NDArray[np.uint8], vigil: Vigil, zoom: float) -> list[tuple[int, int]]:
-    """The left and top of each, without its margin. `zoom` leads from this level to the vigil's."""
+def _tiles_due(level: NDArray[np.uint8], changes: ChangeDetector, zoom: float) -> list[tuple[int, int]]:
+    """The left and top of each, without its margin. `zoom` leads from this level to the thumbnail."""
     height, width = level.shape
     return [
         (left, top)
         for top in range(0, height, _STEP_Y)
         for left in range(0, width, _STEP_X)
-        if vigil.is_due(
+        if changes.is_due(
             (left - _MARGIN_PX) * zoom,
             (top - _MARGIN_PX) * zoom,
             (left + _STEP_X + _MARGIN_PX) * zoom,

@@ -12,7 +12,7 @@ from cyclopts import App, Parameter, validators
 from hal.runtimes.choice import RuntimeName, open_runtime
 from rc_async.cli.options import Flag
 from rc_async.models import VIEWPOINT_DETECTOR, VIEWPOINT_SELECTOR
-from rc_async.viewpoint.recipe import PRESETS, Preset
+from rc_async.viewpoint.training.recipe import PRESETS, Preset
 
 app = App(name="viewpoint", help="Move the camera to where it sees best.")
 
@@ -36,7 +36,7 @@ def scenes(*, out: Path, train: Scenes = 24, test: Scenes = 6, seed: Natural = 0
     seed
         The shipped models were trained on the training scenes of seed 0.
     """
-    from rc_async.viewpoint.scenes import make_scenes
+    from rc_async.viewpoint.data.scenes import make_scenes
 
     make_scenes(out, seed, {"train": train, "test": test})
     print(
@@ -79,14 +79,14 @@ def train(
         Of the first weights and the episodes.
     """
     from hal.graphs.folder_writer import check_free
-    from rc_async.viewpoint.photos import read_scenes
-    from rc_async.viewpoint.survey import Survey
-    from rc_async.viewpoint.training import SelectorTrainer
+    from rc_async.viewpoint.data.detections import ViewDetections
+    from rc_async.viewpoint.data.photos import read_scenes
+    from rc_async.viewpoint.training.selector import SelectorTrainer
 
     check_free(out)
     recipe = replace(PRESETS[preset], reward=reward, extractor=extractor, seed=seed)
-    survey = Survey(read_scenes(dataset, "train"), detector, open_runtime())
-    trainer = SelectorTrainer(survey, Path(f"{out.resolve()}.checkpoints"))
+    detections = ViewDetections(read_scenes(dataset, "train"), detector, open_runtime())
+    trainer = SelectorTrainer(detections, Path(f"{out.resolve()}.checkpoints"))
     trainer.train(replace(recipe, steps=steps or recipe.steps), out)
     own_detector = () if detector == VIEWPOINT_DETECTOR else ("--detector", detector)
     options = shlex.join(map(str, ("--dataset", dataset, *own_detector, "--selector", out)))
@@ -126,14 +126,15 @@ def evaluate(
     from rich.console import Console
 
     from hal.detectors.loading import load_box_detector
-    from rc_async.viewpoint import report
-    from rc_async.viewpoint.cache import cache_folder
-    from rc_async.viewpoint.evaluation import all_paths, results_of
-    from rc_async.viewpoint.photos import read_scenes
-    from rc_async.viewpoint.scenes import TEST_SCENES, cached_scenes
+    from rc_async.viewpoint.data.cache import cache_folder
+    from rc_async.viewpoint.data.detections import ViewDetections
+    from rc_async.viewpoint.data.photos import read_scenes
+    from rc_async.viewpoint.data.scenes import TEST_SCENES, cached_scenes
+    from rc_async.viewpoint.evaluation import report
+    from rc_async.viewpoint.evaluation.comparison import write_comparison
+    from rc_async.viewpoint.evaluation.results import all_paths, results_of
     from rc_async.viewpoint.selector import Selector
-    from rc_async.viewpoint.strip import check_strip_path, write_comparison
-    from rc_async.viewpoint.survey import Survey
+    from rc_async.viewpoint.strip import check_strip_path
 
     check_strip_path(strip)
     networks = open_runtime(runtime)
@@ -142,15 +143,15 @@ def evaluate(
         load_box_detector(detector, networks)  # A bad one is refused before the rendering, not after.
         scenes = scenes or TEST_SCENES
         dataset = cached_scenes("test", scenes)
-    survey = Survey(read_scenes(dataset, "test", scenes), detector, networks)
-    paths = all_paths(survey, chooser)
-    results = results_of(survey, paths)
+    detections = ViewDetections(read_scenes(dataset, "test", scenes), detector, networks)
+    paths = all_paths(detections, chooser)
+    results = results_of(detections, paths)
     if as_json:
         print(json.dumps(report.as_json(results)))
     else:
         Console().print(*report.paper_tables(results), report.lead_over_fixed(results), highlight=False)
     strip = strip or cache_folder() / "strip.png"
-    write_comparison(strip, survey, paths)
+    write_comparison(strip, detections, paths)
     print(f"One episode of each method is shown in {strip}", file=sys.stderr)
 
 
@@ -218,7 +219,7 @@ def reproduce(
     miniature
         Go through every stage in a minute, to check an installation. Its models are of no use.
     """
-    from rc_async.viewpoint import study
+    from rc_async.viewpoint.training import study
 
     plan = study.MINIATURE if miniature else study.Plan()
     study.reproduce(out, replace(plan, seeds=seeds or plan.seeds))

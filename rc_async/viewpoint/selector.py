@@ -13,9 +13,9 @@ from hal.contracts.vision import Image
 from hal.model_folder import MANIFEST, ModelFolder, Signature
 from rc_async.config.loading import checked
 from rc_async.config.section import Section
-from rc_async.viewpoint.glance import Glance
-from rc_async.viewpoint.outlook import FORECAST_SIZE, OUTLOOK_SIZE, Outlook, forecast_both_ways
+from rc_async.viewpoint.preprocessing import Preprocessor
 from rc_async.viewpoint.routes import Routes
+from rc_async.viewpoint.view_forecast import FORECAST_SIZE, OBSERVATION_SIZE, ViewForecast, forecast_both_ways
 
 KIND = "viewpoint-selector"
 EXTRACTOR, ACTOR = "extractor", "actor"
@@ -35,14 +35,14 @@ class Selector:
     def __init__(self, path: Path, runtime: Runtime) -> None:
         model = ModelFolder.open(path, KIND)
         settings = self.settings = checked(SelectorSettings, model.settings, str(path / MANIFEST))
-        self.glance = Glance(settings.side_px, zoomed=settings.forecasts)
-        given, taken = (FORECAST_SIZE, OUTLOOK_SIZE) if settings.forecasts else (settings.features,) * 2
+        self.preprocess = Preprocessor(settings.side_px, zoomed=settings.forecasts)
+        given, taken = (FORECAST_SIZE, OBSERVATION_SIZE) if settings.forecasts else (settings.features,) * 2
         picture = (1, settings.side_px, settings.side_px, 3)
         self._extractor = model.load(EXTRACTOR, runtime, Signature(picture, ((1, given),)))
         self._actor = model.load(ACTOR, runtime, Signature((1, taken), ((1, len(Action)),)))
 
     def extract(self, small: Image) -> Tensor:
-        """From a picture that `glance` has made."""
+        """From a picture that `preprocess` has made."""
 
         def run(pictures: Image) -> Tensor:
             return self._extractor(np.divide(pictures, 255, dtype=np.float32, order="C"))[0]
@@ -51,10 +51,10 @@ class Selector:
 
     def begin_on_features(self, routes: Routes) -> Callable[[int, Tensor], Action]:
         """An episode, for a caller that keeps each view's `extract`."""
-        outlook = Outlook(routes)
+        view_forecast = ViewForecast(routes)
 
         def decide(view: int, features: Tensor) -> Action:
-            told = outlook.after_seeing(view, features) if self.settings.forecasts else features
+            told = view_forecast.after_seeing(view, features) if self.settings.forecasts else features
             return Action(int(self._actor(told[None])[0].argmax()))
 
         return decide
@@ -62,4 +62,4 @@ class Selector:
     def begin(self, routes: Routes) -> Callable[[View, Image], Action]:
         """An episode: call the result with each place and its picture, five times at most."""
         decide = self.begin_on_features(routes)
-        return lambda view, image: decide(GRID.index(view), self.extract(self.glance(image, view)))
+        return lambda view, image: decide(GRID.index(view), self.extract(self.preprocess(image, view)))

@@ -11,8 +11,8 @@ from hal.model_folder import Shape, Signature
 from rc_async.training.export import export_model
 from rc_async.training.fit import Schedule, fit
 from rc_async.training.tag.networks import ReaderNetwork, search_network
-from rc_async.training.tag.reader_lessons import ReaderLessons, reader_loss
-from rc_async.training.tag.search_lessons import SearchLessons, search_loss
+from rc_async.training.tag.reader_samples import ReaderSamples, reader_loss
+from rc_async.training.tag.search_samples import SearchSamples, search_loss
 from sims.scenes.markers import Grey, Patterns
 from sims.scenes.scene import SceneMaker
 
@@ -27,14 +27,14 @@ def train_tag_detector(
     tag_id: int = 0,
     seed: int = 0,
 ) -> None:
-    """The search comes first, because its mistakes are among the reader's lessons."""
+    """The search comes first, because its mistakes are among the reader's samples."""
     torch.manual_seed(seed)
     search, reader = search_network(), ReaderNetwork()
     patterns = Patterns(tag_id)
     rng = np.random.default_rng((seed, 0))
     fit(
         search,
-        SearchLessons(rng, SceneMaker(rng, patterns, photos)),
+        SearchSamples(rng, SceneMaker(rng, patterns, photos)),
         search_loss,
         Schedule(search_steps, learning_rate=0.01),
         checkpoint=checkpoints / f"search-tag{tag_id}-seed{seed}.pt",
@@ -43,7 +43,7 @@ def train_tag_detector(
     rng = np.random.default_rng((seed, 1))
     fit(
         reader,
-        ReaderLessons(rng, SceneMaker(rng, patterns, photos), patterns, search, reader),
+        ReaderSamples(rng, SceneMaker(rng, patterns, photos), patterns, search, reader),
         reader_loss,
         Schedule(reader_steps, learning_rate=0.003),
         checkpoint=checkpoints / f"reader-tag{tag_id}-seed{seed}.pt",

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from hal.detectors.aruco import ArucoDetector
-from hal.detectors.tag_vigil import FRAMES_PER_ROUND, Vigil
+from hal.detectors.change_detector import FRAMES_PER_ROUND, ChangeDetector
 from hal.errors import InputError
 from hal.tag import SYMMETRIES, symmetries, tag_cells
 from rc_async.detector_choice import choose_detector
@@ -122,10 +122,10 @@ def test_a_tag_that_comes_after_a_wait_is_found_in_its_first_frame(side_px, ligh
 
 
 def test_each_part_of_a_still_picture_has_one_turn_in_a_round():
-    vigil, due = Vigil(), []
+    changes, due = ChangeDetector(), []
     for _ in range(1 + FRAMES_PER_ROUND):
-        vigil.see(np.zeros((10, 300), np.uint8))
-        due.append([vigil.is_due(left, 0, left + 9, 9) for left in range(0, 300, 10)])
+        changes.see(np.zeros((10, 300), np.uint8))
+        due.append([changes.is_due(left, 0, left + 9, 9) for left in range(0, 300, 10)])
     assert all(due[0]) and (np.sum(due[1:], axis=0) == 1).all()
 
 

@@ -19,14 +19,14 @@ from hal.footage import read_image
 from hal.runtimes.choice import open_runtime
 from rc_async.cli.app import run
 from rc_async.models import VIEWPOINT_DETECTOR, VIEWPOINT_SELECTOR
-from rc_async.viewpoint import ppo
+from rc_async.viewpoint.data.detections import ViewDetections
+from rc_async.viewpoint.data.photos import read_scenes
 from rc_async.viewpoint.environment import ENV_ID
-from rc_async.viewpoint.evaluation import selector_paths
-from rc_async.viewpoint.photos import read_scenes
-from rc_async.viewpoint.recipe import PRESETS
+from rc_async.viewpoint.evaluation.results import selector_paths
 from rc_async.viewpoint.routes import Routes
 from rc_async.viewpoint.selector import Selector
-from rc_async.viewpoint.survey import Survey
+from rc_async.viewpoint.training import ppo
+from rc_async.viewpoint.training.recipe import PRESETS
 from sims.envs.viewpoint import ViewpointEnv
 from sims.scenes3d.camera import SimulatedViewpointCamera
 from sims.scenes3d.dataset import yard
@@ -133,8 +133,8 @@ def test_evaluate_gives_both_tables_and_the_strip(tmp_path, capsys):
 def test_evaluation_moves_as_the_live_selector_does_on_either_runtime(tmp_path):
     assert viewpoint("scenes", "--out", tmp_path, "--train", 1, "--test", 1) == 0
     photos, routes = read_scenes(tmp_path, "test"), Routes()
-    survey = Survey(photos, VIEWPOINT_DETECTOR, open_runtime())
-    paths = selector_paths(survey, Selector(VIEWPOINT_SELECTOR, open_runtime("litert")))
+    detections = ViewDetections(photos, VIEWPOINT_DETECTOR, open_runtime())
+    paths = selector_paths(detections, Selector(VIEWPOINT_SELECTOR, open_runtime("litert")))
     live = Selector(VIEWPOINT_SELECTOR, open_runtime("openvino"))
     for path in paths[0, ::11]:
         decide = live.begin(routes)

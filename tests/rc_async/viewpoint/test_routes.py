@@ -4,9 +4,15 @@ import numpy as np
 import pytest
 
 from hal.contracts.viewpoint import GRID, GRID_SHAPE, Action, View
-from rc_async.viewpoint.baselines import oracle_paths, random_paths
-from rc_async.viewpoint.outlook import FORECAST_SIZE, FORECAST_SLOTS, MIRRORED, Outlook, forecast_both_ways
+from rc_async.viewpoint.evaluation.baselines import oracle_paths, random_paths
 from rc_async.viewpoint.routes import Routes
+from rc_async.viewpoint.view_forecast import (
+    FORECAST_SIZE,
+    FORECAST_SLOTS,
+    MIRRORED,
+    ViewForecast,
+    forecast_both_ways,
+)
 
 CELLS = np.argwhere(np.ones(GRID_SHAPE))
 STEPS = abs(CELLS[:, None] - CELLS).sum(axis=2)
@@ -50,13 +56,13 @@ def test_a_forecast_turns_with_the_camera():
     assert GRID[MIRRORED[GRID.index(View(45, 30, 50))]] == View(135, 30, 50)
 
 
-def test_the_outlook_remembers_earlier_views():
+def test_the_view_forecast_remembers_earlier_views():
     first, second, goal = (GRID.index(View(yaw, 60, 30)) for yaw in (0, 45, 180))
     promising, silent = np.zeros((2, FORECAST_SIZE), np.float32)
     promising[FORECAST_SLOTS[first, goal]] = 1
-    outlook = Outlook(Routes())
-    outlook.after_seeing(first, promising)
-    by_action = outlook.after_seeing(second, silent)[: len(Action)]
+    view_forecast = ViewForecast(Routes())
+    view_forecast.after_seeing(first, promising)
+    by_action = view_forecast.after_seeing(second, silent)[: len(Action)]
     assert by_action[Action.YAW_UP] > by_action[Action.YAW_DOWN] == by_action[Action.STOP]
 
 

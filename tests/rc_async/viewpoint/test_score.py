@@ -1,7 +1,7 @@
 import pytest
 
 from hal.contracts.vision import Detection
-from rc_async.viewpoint.score import average_recall, detection_score, with_hidden
+from rc_async.viewpoint.data.score import average_recall, detection_score, with_hidden
 
 
 def box(x, score=1.0, label=0):

@@ -10,7 +10,7 @@ from hal.contracts.vision import Image
 
 
 @dataclass(frozen=True)
-class Glance:
+class Preprocessor:
     side_px: int
     zoomed: bool
     """Keep less of a farther picture, so that every view shows the same ground."""

@@ -4,9 +4,9 @@ from pathlib import Path
 
 from rc_async.training.boxes.train import Recipe, train_on_dataset
 from rc_async.training.datasets.dataset import Dataset, read_dataset
-from rc_async.viewpoint.scenes import make_snapshots
+from rc_async.viewpoint.data.scenes import make_snapshots
 
-RECIPE = Recipe(
+DETECTOR_RECIPE = Recipe(
     steps=12_000,
     size_px=640,
     crop_px=192,

@@ -1,7 +1,7 @@
-"""Thousands of further yards, each with a few small pictures and no detector: the warm start's lessons.
+"""Thousands of further yards, each with a few small pictures and no detector: the warm start's samples.
 
-A sketch's recalls are estimated from how much of each vehicle shows, by a linear model that is fitted to
-the detector's recalls on the training scenes. A sketch costs a hundredth of what a whole scene does.
+Their recalls are estimated from how much of each vehicle shows, by a linear model that is fitted to
+the detector's recalls on the training scenes. One costs a hundredth of what a whole scene does.
 """
 
 from functools import partial
@@ -11,10 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hal.contracts.viewpoint import GRID, GRID_SHAPE
-from rc_async.viewpoint.cache import Arrays, cached_arrays
-from rc_async.viewpoint.glance import Glance
-from rc_async.viewpoint.lessons import Lessons
+from rc_async.viewpoint.data.cache import Arrays, cached_arrays
+from rc_async.viewpoint.preprocessing import Preprocessor
 from rc_async.viewpoint.progress import tracked
+from rc_async.viewpoint.training.warm_start import TrainingSamples
 from sims.scenes3d import dataset
 from sims.scenes3d.renderer import SceneRenderer
 from sims.scenes3d.vehicles import CLASS_NAMES
@@ -29,21 +29,23 @@ _RIDGE = 0.05
 _NO_VEHICLE = -1
 
 
-def sketch_lessons(
-    seed: int, count: int, glance: Glance, training_recalls: NDArray[np.float64], cache: Path
-) -> Lessons:
+def synthetic_samples(
+    seed: int, count: int, preprocess: Preprocessor, training_recalls: NDArray[np.float64], cache: Path
+) -> TrainingSamples:
     """`training_recalls` are those of the first training scenes of the same seed."""
     known = [dataset.yard(seed, "train", n) for n in range(len(training_recalls))]
     exposures = [_exposures(visible_shares(scene).T, np.array(scene.labels)).mean(axis=0) for scene in known]
     weights = _fit_weights(np.array(exposures), training_recalls).astype(np.float32)
-    folder = cache / f"sketched-yards-v{dataset.VERSION}-seed{seed}-{glance.side_px}px"
-    pictures = np.empty((count, _VIEWS_OF_EACH, glance.side_px, glance.side_px, 3), np.uint8)
+    folder = cache / f"sketched-yards-v{dataset.VERSION}-seed{seed}-{preprocess.side_px}px"
+    pictures = np.empty((count, _VIEWS_OF_EACH, preprocess.side_px, preprocess.side_px, 3), np.uint8)
     views = np.empty((count, _VIEWS_OF_EACH), np.intp)
     recalls = np.empty((count, MOST_VEHICLES, len(GRID)), np.float32)
     places = np.empty((count, _VIEWS_OF_EACH, MOST_VEHICLES, 2), np.float32)
-    for first in tracked(range(0, count, _IN_A_FILE), "Sketching"):
+    for first in tracked(range(0, count, _IN_A_FILE), "Rendering samples"):
         numbers = range(first, min(first + _IN_A_FILE, count))
-        arrays = cached_arrays(folder / f"{first}-{numbers.stop}.npz", partial(_draw, seed, numbers, glance))
+        arrays = cached_arrays(
+            folder / f"{first}-{numbers.stop}.npz", partial(_draw, seed, numbers, preprocess)
+        )
         pictures[numbers], views[numbers], places[numbers] = (
             arrays[n] for n in ("pictures", "views", "places")
         )
@@ -51,23 +53,25 @@ def sketch_lessons(
             "snvck,vck->snv", _exposures(arrays["shares"], arrays["labels"]), weights
         )
     # AP counts vehicles, not scenes, so a vehicle is worth the same however many stand beside it.
-    return Lessons(pictures, views, recalls / float(np.mean([len(scene.labels) for scene in known])), places)
+    return TrainingSamples(
+        pictures, views, recalls / float(np.mean([len(scene.labels) for scene in known])), places
+    )
 
 
-def _draw(seed: int, numbers: range, glance: Glance) -> Arrays:
+def _draw(seed: int, numbers: range, preprocess: Preprocessor) -> Arrays:
     rng = np.random.default_rng([seed, numbers.start])
     views = np.array([rng.permutation(len(GRID))[:_VIEWS_OF_EACH] for _ in numbers])
     labels = np.full((len(numbers), MOST_VEHICLES), _NO_VEHICLE)
     shares = np.zeros((*labels.shape, len(GRID)), np.float32)
     places = np.zeros((*views.shape, MOST_VEHICLES, 2), np.float32)
     pictures = []
-    with SceneRenderer(_OVERSAMPLING * glance.side_px) as renderer:
+    with SceneRenderer(_OVERSAMPLING * preprocess.side_px) as renderer:
         for index, (number, chosen) in enumerate(zip(numbers, views, strict=True)):
             scene = dataset.yard(seed, "sketch", number)
             renderer.show(scene)
-            zooms, vehicles = [glance.zoom(GRID[view]) for view in chosen], slice(len(scene.labels))
+            zooms, vehicles = [preprocess.zoom(GRID[view]) for view in chosen], slice(len(scene.labels))
             pictures.append(
-                [glance.shrink(renderer.picture(GRID[v], z)) for v, z in zip(chosen, zooms, strict=True)]
+                [preprocess.shrink(renderer.picture(GRID[v], z)) for v, z in zip(chosen, zooms, strict=True)]
             )
             labels[index, vehicles], shares[index, vehicles] = scene.labels, visible_shares(scene).T
             places[index, :, vehicles] = places_in_view(scene)[chosen] * np.reshape(zooms, (-1, 1, 1))

@@ -17,9 +17,9 @@ from torch import Tensor, nn
 
 from hal.atomic_file import replacing
 from hal.contracts.viewpoint import Action
-from rc_async.viewpoint.outlook import BEST_MERIT, MERITS
 from rc_async.viewpoint.progress import tracked
-from rc_async.viewpoint.recipe import Recipe
+from rc_async.viewpoint.training.recipe import Recipe
+from rc_async.viewpoint.view_forecast import BEST_MERIT, MERITS
 
 _ENVIRONMENTS = 32
 _FIRST_CONFIDENCE = 10

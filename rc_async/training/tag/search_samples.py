@@ -35,7 +35,7 @@ _Targets = NDArray[np.float32]
 """For each cell: the heat, the other channels of the output, and how much those count."""
 
 
-class SearchLessons:
+class SearchSamples:
     def __init__(self, rng: np.random.Generator, scenes: SceneMaker) -> None:
         self._rng = rng
         self._scenes = scenes

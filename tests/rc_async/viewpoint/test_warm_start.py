@@ -5,25 +5,25 @@ import pytest
 import torch
 
 from hal.contracts.viewpoint import GRID, View
-from rc_async.viewpoint.lessons import Lessons, warm_start
-from rc_async.viewpoint.networks import Forecaster
-from rc_async.viewpoint.outlook import FORECAST_SLOTS
-from rc_async.viewpoint.recipe import PRESETS
+from rc_async.viewpoint.training.networks import Forecaster
+from rc_async.viewpoint.training.recipe import PRESETS
+from rc_async.viewpoint.training.warm_start import TrainingSamples, warm_start
+from rc_async.viewpoint.view_forecast import FORECAST_SLOTS
 
 CAMERA = GRID.index(View(90, 60, 30))
 
 
 @pytest.mark.parametrize("located", [True, False])
-def test_a_lesson_teaches_its_mirror_image_too(located, tmp_path):
+def test_a_sample_teaches_its_mirror_image_too(located, tmp_path):
     """A bright patch on the right says that more yaw is better."""
     picture = np.zeros((16, 16, 3), np.uint8)
     picture[4:12, 10:] = 255
     recalls = np.array([view.yaw_deg / 900 for view in GRID], np.float32)
     places = np.array([[[[0.6, 0]]]], np.float32) if located else None
-    lessons = Lessons(picture[None, None], np.array([[CAMERA]]), recalls[None, None], places)
+    samples = TrainingSamples(picture[None, None], np.array([[CAMERA]]), recalls[None, None], places)
     torch.manual_seed(0)
     forecaster = Forecaster(replace(PRESETS["forecast"], widths=(16, 16)))
-    warm_start(forecaster, lessons, 120, 0, tmp_path / "warm.pt")
+    warm_start(forecaster, samples, 120, 0, tmp_path / "warm.pt")
     with torch.no_grad():
         both = forecaster(torch.from_numpy(np.stack([picture, picture[:, ::-1]])).permute(0, 3, 1, 2) / 255)
     forecasts = both.numpy()[:, FORECAST_SLOTS[CAMERA]]

@@ -9,7 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from hal.contracts.viewpoint import EPISODE_STEPS
-from rc_async.viewpoint.evaluation import Result, share_of_gain
+from rc_async.viewpoint.evaluation.results import Result, share_of_gain
 
 Cell = str | float | None
 

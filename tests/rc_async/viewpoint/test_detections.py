@@ -10,15 +10,15 @@ from hal.contracts.viewpoint import GRID, View
 from hal.contracts.vision import Detection
 from hal.errors import InputError
 from hal.runtimes.choice import open_runtime
-from rc_async.viewpoint import survey as survey_module
-from rc_async.viewpoint.baselines import best_fixed_rule
-from rc_async.viewpoint.cache import cache_folder
-from rc_async.viewpoint.outlook import FORECAST_SLOTS, MIRRORED
-from rc_async.viewpoint.photos import read_scenes
-from rc_async.viewpoint.recipe import PRESETS, WarmStart
+from rc_async.viewpoint.data import detections as detections_module
+from rc_async.viewpoint.data.cache import cache_folder
+from rc_async.viewpoint.data.detections import ViewDetections
+from rc_async.viewpoint.data.photos import read_scenes
+from rc_async.viewpoint.evaluation.baselines import best_fixed_rule
 from rc_async.viewpoint.selector import Selector
-from rc_async.viewpoint.survey import Survey
-from rc_async.viewpoint.training import SelectorTrainer
+from rc_async.viewpoint.training.recipe import PRESETS, WarmStart
+from rc_async.viewpoint.training.selector import SelectorTrainer
+from rc_async.viewpoint.view_forecast import FORECAST_SLOTS, MIRRORED
 
 BEST = View(45, 30, 40)
 
@@ -58,34 +58,36 @@ def detector(tmp_path, monkeypatch):
     fake = BrightnessDetector()
     fake.path = tmp_path / "mine.onnx"
     fake.path.write_bytes(b"first")
-    monkeypatch.setattr(survey_module, "load_box_detector", lambda path, runtime: fake)
+    monkeypatch.setattr(detections_module, "load_box_detector", lambda path, runtime: fake)
     return fake
 
 
-def survey_of(photos, detector):
-    return Survey(read_scenes(photos, "train"), detector.path, runtime=None)
+def detections_of(photos, detector):
+    return ViewDetections(read_scenes(photos, "train"), detector.path, runtime=None)
 
 
 def test_own_photos_are_scored_with_classes_matched_by_name(photos, detector):
-    survey = survey_of(photos, detector)
-    assert survey.scores == pytest.approx(np.tile([0.8 * (view == BEST) for view in GRID], (2, 1)))
-    assert survey.precision(np.full((2, 3), GRID.index(BEST))).by_class == pytest.approx({"tractor": 100})
-    assert GRID[best_fixed_rule(survey).argmax()] == BEST
+    detections = detections_of(photos, detector)
+    assert detections.scores == pytest.approx(np.tile([0.8 * (view == BEST) for view in GRID], (2, 1)))
+    assert detections.precision(np.full((2, 3), GRID.index(BEST))).by_class == pytest.approx({"tractor": 100})
+    assert GRID[best_fixed_rule(detections).argmax()] == BEST
 
 
 def test_own_photos_train_a_forecasting_selector(photos, detector, tmp_path):
-    survey = survey_of(photos, detector)
+    detections = detections_of(photos, detector)
     recipe = replace(PRESETS["forecast"], side_px=16, steps=2048, warm_start=WarmStart(steps=60, sketches=9))
-    SelectorTrainer(survey, tmp_path / "checkpoints").train(recipe, tmp_path / "selector")
+    SelectorTrainer(detections, tmp_path / "checkpoints").train(recipe, tmp_path / "selector")
     selector, view = Selector(tmp_path / "selector", open_runtime()), GRID.index(BEST)
-    forecast = selector.extract(survey.pictures(selector.glance)(0, view))[FORECAST_SLOTS[view]]
+    forecast = selector.extract(detections.pictures(selector.preprocess)(0, view))[FORECAST_SLOTS[view]]
     assert forecast.argmax() in (view, MIRRORED[view])
+    names_in_the_first_release = {"ppo-1f609cd1b9c66d36.pt", "warm-cc57a3f702c2cfe9.pt"}
+    assert {path.name for path in tmp_path.glob("checkpoints/*.pt")} == names_in_the_first_release
 
 
 def test_a_view_is_detected_again_only_when_it_the_detector_or_the_cache_has_changed(photos, detector):
     def calls():
         detector.calls = 0
-        survey_of(photos, detector)
+        detections_of(photos, detector)
         return detector.calls
 
     assert (calls(), calls()) == (150, 0)
@@ -100,7 +102,7 @@ def test_a_view_is_detected_again_only_when_it_the_detector_or_the_cache_has_cha
 def test_a_detector_without_the_classes_is_refused(photos, detector):
     detector.class_names = ("person", "car")
     with pytest.raises(InputError, match=r"mine\.onnx.*lacks.*tractor"):
-        survey_of(photos, detector)
+        detections_of(photos, detector)
 
 
 @pytest.mark.parametrize(

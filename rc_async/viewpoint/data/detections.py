@@ -19,17 +19,17 @@ from hal.footage import read_image
 from hal.model_folder import MANIFEST
 from rc_async.training.boxes.evaluation import MIN_SCORE, CocoMatches, Precision
 from rc_async.training.datasets.dataset import Photo
-from rc_async.viewpoint.cache import cache_folder, cached_arrays
-from rc_async.viewpoint.glance import Glance
-from rc_async.viewpoint.photos import ScenePhotos
+from rc_async.viewpoint.data.cache import cache_folder, cached_arrays
+from rc_async.viewpoint.data.photos import ScenePhotos
+from rc_async.viewpoint.data.score import detection_score, with_hidden
+from rc_async.viewpoint.preprocessing import Preprocessor
 from rc_async.viewpoint.progress import tracked
-from rc_async.viewpoint.score import detection_score, with_hidden
 
 _MODEL_SUFFIXES = (".bin", ".cfg", ".onnx", ".tflite", ".weights", ".xml")
 _PICTURE_MEMORY_BYTES = 500_000_000
 
 
-class Survey:
+class ViewDetections:
     """`truths`, `found` and `scores` go by scene, then by view."""
 
     def __init__(self, photos: ScenePhotos, detector_path: Path, runtime: Runtime) -> None:
@@ -48,21 +48,21 @@ class Survey:
                 [[replace(b, label=labels[b.label]) for b in v if b.label in labels] for v in found]
             )
         self.scores = self.measure(detection_score)
-        self._pictures: dict[Glance, Callable[[int, int], Image]] = {}
+        self._pictures: dict[Preprocessor, Callable[[int, int], Image]] = {}
 
     def measure(self, of_view: Callable[[list[Detection], list[Detection]], float]) -> NDArray[np.float64]:
         """By scene and view, from what was found there and the truth."""
         by_scene = zip(self.found, self.truths, strict=True)
         return np.array([list(map(of_view, found, truths)) for found, truths in by_scene])
 
-    def pictures(self, glance: Glance) -> Callable[[int, int], Image]:
+    def pictures(self, preprocess: Preprocessor) -> Callable[[int, int], Image]:
         """By scene and view, as a selector sees them. As many as memory allows are decoded only once."""
 
-        @lru_cache(_PICTURE_MEMORY_BYTES // (3 * glance.side_px**2))
+        @lru_cache(_PICTURE_MEMORY_BYTES // (3 * preprocess.side_px**2))
         def picture(scene: int, view: int) -> Image:
-            return glance(read_image(self.photos.scenes[scene][view].path), GRID[view])
+            return preprocess(read_image(self.photos.scenes[scene][view].path), GRID[view])
 
-        return self._pictures.setdefault(glance, picture)
+        return self._pictures.setdefault(preprocess, picture)
 
     def precision(self, views: NDArray[np.intp], scenes: Sequence[int] | None = None) -> Precision:
         """COCO AP over these views of each scene, or of some scenes. A view counts each time it is named."""

@@ -11,7 +11,7 @@ _LEAST_CHANGE = 6
 """In grey levels. A thumbnail averages the sensor's noise down to well under this."""
 
 
-class Vigil:
+class ChangeDetector:
     def __init__(self) -> None:
         self._known: NDArray[np.uint8] = np.zeros((0, 0), np.uint8)
         self._changed: NDArray[np.bool_] = np.zeros((0, 0), np.bool_)

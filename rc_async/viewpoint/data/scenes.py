@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from hal.contracts.viewpoint import GRID, View
-from rc_async.viewpoint.cache import cache_folder
+from rc_async.viewpoint.data.cache import cache_folder
 from rc_async.viewpoint.progress import tracked
 from sims.scenes3d import dataset
 from sims.scenes3d.renderer import SceneRenderer

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hal.contracts.viewpoint import EPISODE_STEPS, GRID, Action
-from rc_async.viewpoint.outlook import MIRRORED
+from rc_async.viewpoint.data.detections import ViewDetections
 from rc_async.viewpoint.routes import Routes, Values
-from rc_async.viewpoint.survey import Survey
+from rc_async.viewpoint.view_forecast import MIRRORED
 
 Paths = NDArray[np.intp]
 
@@ -36,7 +36,7 @@ def oracle_paths(scores: NDArray[np.floating]) -> Paths:
     return np.array([[routes.walk_to_best(scene, start) for start in range(len(GRID))] for scene in scores])
 
 
-def best_fixed_rule(training: Survey) -> Values:
+def best_fixed_rule(training: ViewDetections) -> Values:
     """Each view's worth, by whichever measure gives the best final AP on these scenes.
 
     A rule that never looks can do no better than to go from each start to one view, the best in reach.

@@ -16,17 +16,18 @@ from hal.errors import InputError
 from hal.model_folder import MANIFEST
 from hal.runtimes.choice import open_runtime
 from rc_async.training.boxes import train as boxes
-from rc_async.viewpoint import detector_training, report
-from rc_async.viewpoint.baselines import oracle_paths
-from rc_async.viewpoint.evaluation import Result, all_paths, results_of, selector_paths, share_of_gain
-from rc_async.viewpoint.photos import read_scenes
-from rc_async.viewpoint.recipe import PRESETS, Recipe, WarmStart
-from rc_async.viewpoint.scenes import TEST_SCENES, make_scenes
-from rc_async.viewpoint.score import average_recall
+from rc_async.viewpoint.data.detections import ViewDetections
+from rc_async.viewpoint.data.photos import read_scenes
+from rc_async.viewpoint.data.scenes import TEST_SCENES, make_scenes
+from rc_async.viewpoint.data.score import average_recall
+from rc_async.viewpoint.evaluation import report
+from rc_async.viewpoint.evaluation.baselines import oracle_paths
+from rc_async.viewpoint.evaluation.comparison import write_comparison
+from rc_async.viewpoint.evaluation.results import Result, all_paths, results_of, selector_paths, share_of_gain
 from rc_async.viewpoint.selector import Selector
-from rc_async.viewpoint.strip import write_comparison
-from rc_async.viewpoint.survey import Survey
-from rc_async.viewpoint.training import SelectorTrainer
+from rc_async.viewpoint.training.detector import DETECTOR_RECIPE, train_detector
+from rc_async.viewpoint.training.recipe import PRESETS, Recipe, WarmStart
+from rc_async.viewpoint.training.selector import SelectorTrainer
 
 SHIPPED = "forecast"
 
@@ -36,7 +37,7 @@ class Plan:
     training_scenes: int = 160
     test_scenes: int = TEST_SCENES
     snapshots: int = 6000
-    detector: boxes.Recipe = detector_training.RECIPE
+    detector: boxes.Recipe = DETECTOR_RECIPE
     seeds: int = 3
     forecast: Recipe = PRESETS["forecast"]
     small: Recipe = PRESETS["small"]
@@ -55,7 +56,7 @@ MINIATURE = Plan(
     training_scenes=2,
     test_scenes=1,
     snapshots=75,
-    detector=replace(detector_training.RECIPE, steps=200, close_up_steps=100),
+    detector=replace(DETECTOR_RECIPE, steps=200, close_up_steps=100),
     seeds=1,
     forecast=replace(PRESETS["forecast"], steps=8192, warm_start=WarmStart(steps=40, sketches=20)),
     small=replace(PRESETS["small"], steps=256, rollout=256),
@@ -72,11 +73,9 @@ def reproduce(out: Path, plan: Plan) -> None:
         out / "checkpoints",
     )
     if not (detector / MANIFEST).exists():
-        detector_training.train_detector(
-            out / "snapshots", plan.snapshots, plan.detector, detector, checkpoints
-        )
+        train_detector(out / "snapshots", plan.snapshots, plan.detector, detector, checkpoints)
 
-    trainer = cache(lambda: SelectorTrainer(Survey(training(), detector, runtime), checkpoints))
+    trainer = cache(lambda: SelectorTrainer(ViewDetections(training(), detector, runtime), checkpoints))
     selectors = {}
     for variant, recipe in plan.variants().items():
         for seed in range(plan.seeds):
@@ -86,7 +85,7 @@ def reproduce(out: Path, plan: Plan) -> None:
                 trainer().train(replace(recipe, seed=seed), folder)
             selectors[folder.name] = Selector(folder, runtime)
 
-    test = Survey(read_scenes(scenes, "test", plan.test_scenes), detector, runtime)
+    test = ViewDetections(read_scenes(scenes, "test", plan.test_scenes), detector, runtime)
     paths = all_paths(test, selectors[_name(SHIPPED, 0)])
     write_comparison(out / "strip.png", test, paths)
     results = results_of(test, {**paths, "recall-oracle": oracle_paths(test.measure(average_recall))})

@@ -6,8 +6,8 @@ from itertools import pairwise
 
 from torch import Tensor, nn
 
-from rc_async.viewpoint.outlook import FORECAST_SIZE
-from rc_async.viewpoint.recipe import Recipe
+from rc_async.viewpoint.training.recipe import Recipe
+from rc_async.viewpoint.view_forecast import FORECAST_SIZE
 
 _FORECAST_UNIT = 0.6
 

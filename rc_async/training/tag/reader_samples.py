@@ -43,7 +43,7 @@ class _Subject(NamedTuple):
     """The symmetry under which it looks most like the upright tag."""
 
 
-class ReaderLessons:
+class ReaderSamples:
     def __init__(
         self,
         rng: np.random.Generator,

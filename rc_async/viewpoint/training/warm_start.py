@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from rc_async.training.fit import Batch, Schedule, fit
-from rc_async.viewpoint.networks import Forecaster
-from rc_async.viewpoint.outlook import FORECAST_SLOTS, MIRRORED
+from rc_async.viewpoint.training.networks import Forecaster
+from rc_async.viewpoint.view_forecast import FORECAST_SLOTS, MIRRORED
 
 _BATCH = 64
 _TYPICAL_ERROR = 0.1
@@ -18,7 +18,7 @@ _WEIGHT_OF_CELLS = 3
 
 
 @dataclass(frozen=True)
-class Lessons:
+class TrainingSamples:
     """Each goes by scene first."""
 
     pictures: NDArray[np.uint8]
@@ -30,17 +30,19 @@ class Lessons:
     """By picture and vehicle: where it is, across and down, from -1 to 1."""
 
 
-def warm_start(forecaster: Forecaster, lessons: Lessons, steps: int, seed: int, checkpoint: Path) -> None:
+def warm_start(
+    forecaster: Forecaster, samples: TrainingSamples, steps: int, seed: int, checkpoint: Path
+) -> None:
     def batch_at(step: int) -> Batch:
         rng = np.random.default_rng([seed, step])
-        drawn = tuple(rng.integers(count, size=_BATCH) for count in lessons.views.shape)
-        pictures, views, recalls = lessons.pictures[drawn], lessons.views[drawn], lessons.recalls[drawn[0]]
+        drawn = tuple(rng.integers(count, size=_BATCH) for count in samples.views.shape)
+        pictures, views, recalls = samples.pictures[drawn], samples.views[drawn], samples.recalls[drawn[0]]
         half = slice(_BATCH // 2)
         pictures[half], views[half] = pictures[half, :, ::-1], MIRRORED[views[half]]
         recalls[half] = recalls[half][..., MIRRORED]
         targets: list[NDArray[np.generic]] = [FORECAST_SLOTS[views], recalls]
-        if lessons.places is not None:
-            places = lessons.places[drawn]
+        if samples.places is not None:
+            places = samples.places[drawn]
             places[half, :, 0] *= -1
             targets.append(places)
         return torch.from_numpy(pictures).permute(0, 3, 1, 2) / 255, *map(torch.from_numpy, targets)

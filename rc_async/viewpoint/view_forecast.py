@@ -21,16 +21,16 @@ _YAW, _PITCH, _DISTANCE = np.unravel_index(np.arange(len(GRID)), GRID_SHAPE)
 _NOTABLE_GAIN = 0.03
 
 FORECAST_SIZE = int(np.prod(_LAYOUT))
-OUTLOOK_SIZE = 2 * len(Action) + EPISODE_STEPS + GRID_SHAPE[1]
+OBSERVATION_SIZE = 2 * len(Action) + EPISODE_STEPS + GRID_SHAPE[1]
 FORECAST_SLOTS: NDArray[np.intp] = np.ravel_multi_index(
     (_PITCH[:, None], (_YAW - _YAW[:, None]) % _YAWS_IN_A_TURN, _PITCH, _DISTANCE), _LAYOUT
 )
 """By the camera's view and another view: which of the extractor's outputs speaks of the latter."""
 MIRRORED: NDArray[np.intp] = np.arange(len(GRID)).reshape(GRID_SHAPE)[::-1].ravel()
 """The view that gives each view's picture, flipped left to right, in the scene's mirror image."""
-MERITS: Tensor = np.eye(len(Action), OUTLOOK_SIZE, dtype=np.float32)
+MERITS: Tensor = np.eye(len(Action), OBSERVATION_SIZE, dtype=np.float32)
 MERITS += 0.1 * np.roll(MERITS, len(Action), axis=1)
-"""From an outlook to each action's merit: the best forecast still in reach, with ties going to the gain."""
+"""From an observation to each action's merit: the best forecast still in reach. The gain breaks ties."""
 BEST_MERIT = 2
 
 
@@ -40,7 +40,7 @@ def forecast_both_ways(forecast: Callable[[Image], Tensor], pictures: Image) -> 
     return (forecast(pictures) + mirrored.reshape(-1, FORECAST_SIZE)) / 2
 
 
-class Outlook:
+class ViewForecast:
     """One episode's memory: the mean of the forecasts from the views seen so far."""
 
     def __init__(self, routes: Routes) -> None:
@@ -56,9 +56,9 @@ class Outlook:
         regrets = (prospects.max() - prospects) / _NOTABLE_GAIN
         gains = (expected[self._routes.moves[view]] - expected[view]) / _NOTABLE_GAIN
 
-        outlook = np.zeros(OUTLOOK_SIZE, np.float32)
-        by_action, rest = np.split(outlook, [2 * len(Action)])
+        observation = np.zeros(OBSERVATION_SIZE, np.float32)
+        by_action, rest = np.split(observation, [2 * len(Action)])
         by_action[:] = np.concatenate([4 / (1 + regrets) - 2, np.tanh(gains / 4)])
         rest[[EPISODE_STEPS - self._steps_left, EPISODE_STEPS + _PITCH[view]]] = 1
         self._steps_left -= 1
-        return outlook
+        return observation

@@ -10,7 +10,7 @@ Preset = Literal["forecast", "small", "paper"]
 class WarmStart:
     steps: int
     sketches: int
-    """Used only with made scenes."""
+    """How many further yards give synthetic samples. Used only with made scenes."""
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""Scenes, and what a detector finds in each of their views."""

@@ -1,0 +1,1 @@
+"""Comparing a selector with other ways of moving the camera."""

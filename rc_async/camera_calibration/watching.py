@@ -1,11 +1,11 @@
-"""Views of the chessboard, straight from the camera."""
+"""Pictures and views of the chessboard, straight from the camera."""
 
 import asyncio
 
 import numpy as np
 import structlog
 
-from hal.contracts.vision import Camera
+from hal.contracts.vision import Camera, Image
 from hal.errors import DeviceError
 from rc_async.camera_calibration.chessboard import Board, find_corners
 from rc_async.camera_calibration.photos import Views, not_found
@@ -46,3 +46,14 @@ async def views_from_camera(camera: Camera, board: Board, count: int) -> Views:
 
 def _apart(one: Floats, other: Floats) -> float:
     return float(np.hypot(*(one - other).T).max())
+
+
+async def one_picture(camera: Camera) -> Image:
+    """Taken once the exposure has settled."""
+    try:
+        async with asyncio.timeout(PATIENCE_S), camera:
+            await camera.read()
+            await asyncio.sleep(_STILL_FOR_S)
+            return (await camera.read()).image
+    except TimeoutError:
+        raise DeviceError(f"The camera gave no picture for {PATIENCE_S:g} s.") from None

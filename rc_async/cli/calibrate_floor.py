@@ -5,17 +5,22 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from hal.errors import InputError
+from hal.contracts.vision import Image
+from hal.errors import DeviceError, InputError
 from hal.footage import read_image
+from rc_async.assembly.real import make_camera
 from rc_async.camera_calibration import keeping
 from rc_async.camera_calibration.grid_picture import default_field, save_grid_picture
 from rc_async.camera_calibration.mapping import with_floor_points
+from rc_async.camera_calibration.rescaling import rescaled_floor
 from rc_async.camera_calibration.sheet_fit import MOST_PLACES, fit_sheets
+from rc_async.camera_calibration.watching import one_picture
 from rc_async.cli.board_views import board_views, parse_board
 from rc_async.cli.options import Flag, RunOptions, parse_pair, parse_point
 from rc_async.config.run import Config
 from rc_async.geometry.plane import Point
 from rc_async.new_file import check_new, default_output
+from rc_async.terminal.running import run_program
 
 _NO_SIZE = "Give the picture that the points were read in, or its size, as --size 640x480"
 
@@ -98,11 +103,28 @@ def calibrate_floor(
             tag_height_m=tag_height_m,
             camera_height_m=camera_height_m,
         )
+        if image is None:
+            image = _present_picture(config)
         x, y = default_field(config, frame_size)[2].T
         print(f"The field spans x {x.min():.2f} to {x.max():.2f} m and y {y.min():.2f} to {y.max():.2f} m.")
         print(keeper.keep(config, image))
         if image is not None:
             print(f"Check it: {picture} shows squares of {save_grid_picture(config, image, picture):g} m.")
+
+
+def _present_picture(config: Config) -> Image | None:
+    """For points that came without one. They are of use even if the camera is not there."""
+    cause = "Give the photo that the points were read in, or name the camera."
+    if config.floor and config.hw == "real" and not config.positions:
+        try:
+            image = run_program(config, one_picture(make_camera(config)))
+            rescaled_floor(config.floor, (image.shape[1], image.shape[0]))
+        except (DeviceError, InputError, OSError) as error:
+            cause = str(error)
+        else:
+            return image
+    print(f"There is no picture to keep, so runs cannot tell if the camera has moved since now. {cause}")
+    return None
 
 
 def _names_camera(options: RunOptions | None, config: Config) -> bool:

@@ -126,24 +126,25 @@ def test_the_lens_of_real_photos_makes_their_boards_square(real_data):
     assert np.sqrt(((shown - held_out) ** 2).sum(axis=1).mean()) < 1.5
 
 
-async def test_the_sheet_is_found_through_a_network_camera():
+async def calibrated_through_a_network_camera(*arguments):
     served = simulated_views(SimConfig(tilt_deg=45), Board()).image
     async with MjpegServer() as server:
-        command = [
-            sys.executable,
-            "-m",
-            "rc_async",
-            "calibrate-floor",
-            "--hw",
-            "real",
-            "--camera",
-            server.url,
-        ]
+        command = [sys.executable, "-m", "rc_async", *arguments, "--hw", "real", "--camera", server.url]
         process = await asyncio.create_subprocess_exec(*command)
         while process.returncode is None:
             server.show(served)
             await asyncio.sleep(0.2)
     assert process.returncode == 0
-    floor = floor_for(with_saved_camera(Config(hw="real", camera=server.url)), (640, 480))
+    config = with_saved_camera(Config(hw="real", camera=server.url))
+    assert cv2.absdiff(cv2.imread(config.floor.reference_image), served).mean() < 4
+    return config
+
+
+async def test_points_alone_get_a_reference_image_from_the_named_camera():
+    assert (await calibrated_through_a_network_camera(*BY_POINTS)).floor.points_m[0] == (-1, 0)
+
+
+async def test_the_sheet_is_found_through_a_network_camera():
+    floor = floor_for(await calibrated_through_a_network_camera("calibrate-floor"), (640, 480))
     shown = View(tilt_deg=45).show(Pose(319.5 + 0.5 * UNITS_PER_M, 239.5, 0))
     assert floor.to_metres(floor.from_image(shown[:2])) == pytest.approx((0.5, 0), abs=0.01)

@@ -25,7 +25,7 @@ from rc_async.loop.controller import Controller
 
 _WAIT_S = {Verdict.SAME: 0.5, Verdict.SHIFTED: 0.1, Verdict.DIFFERENT: 0.2, Verdict.UNKNOWN: 2.0}
 _LOOKS_TO_BE_SURE = 10
-_BLANK_LOOKS_AT_START, _START_LIMIT_S = 4, 10.0
+_BLANK_LOOKS, _START_LIMIT_S = 4, 10.0
 _SEEN_LATELY_S = 1.0
 _AT_REST_PER_WIDTH, _FOLLOWED_PER_WIDTH = 0.004, 0.06
 _ADVICE = "Put the camera back, or run rc-async calibrate-floor again."
@@ -89,7 +89,7 @@ class CameraWatch:
         reading, blank_looks = asyncio.create_task(keep_frames_coming()), 0
         try:
             async with asyncio.timeout(_START_LIMIT_S):
-                while blank_looks < _BLANK_LOOKS_AT_START:
+                while blank_looks < _BLANK_LOOKS:
                     if (verdict := await self._look()) is Verdict.SAME:
                         return
                     blank_looks += verdict is Verdict.UNKNOWN
@@ -101,13 +101,19 @@ class CameraWatch:
         finally:
             reading.cancel()
             await asyncio.gather(reading, return_exceptions=True)
-        self._log.warning("The picture is too plain, dark or crowded to tell whether the camera has moved")
+        self._say_undecided()
 
     async def _watch(self) -> None:
-        self._seen_at = -math.inf
+        self._seen_at, blank_looks = -math.inf, 0
         while True:
             verdict = await self._look()
+            blank_looks = blank_looks + 1 if verdict is Verdict.UNKNOWN else 0
+            if blank_looks == _BLANK_LOOKS:
+                self._say_undecided()
             await asyncio.sleep(_WAIT_S[verdict])
+
+    def _say_undecided(self) -> None:
+        self._log.warning("The picture is too plain, dark or crowded to tell whether the camera has moved")
 
     async def _look(self) -> Verdict:
         """`SAME` once there is nothing left to decide."""

@@ -22,6 +22,7 @@ _WORKING_SIDE_PX, _CELL_PX, _SEARCH_PX = 320, 24, 12
 _BAND_SIGMAS_PX = 0.8, 2.5
 _DEADBAND_PX, _PEAK_RADIUS_PX = 1.0, 3
 _DARK_LEVELS = 30.0
+_LOG_BLACK, _RIM_PX = np.log(_DARK_LEVELS + 4), 15
 _FAINTEST_CONTRAST = 0.003
 _LIKE_CONTRAST = 2.5
 _MATCH, _CLEARLY_BETTER = np.arctanh(0.45), 0.15
@@ -77,6 +78,7 @@ class ReferenceView:
         start = self._to_working @ expected @ self._to_frame
         staying = self._scores(detail, start)
         if staying.sum() > 0.9 * self._settled_score:
+            self._settled_score = max(self._settled_score, staying.sum())
             return Registration(Verdict.SAME, expected)
         warp = self._best_warp(detail, start)
         moving = self._scores(detail, warp)
@@ -208,6 +210,9 @@ class ReferenceView:
             np.asarray(cv2.GaussianBlur(light, (0, 0), sigma), np.float32) for sigma in _BAND_SIGMAS_PX
         )
         band = fine - coarse
+        # Black bars, and the rim of a fisheye's circle, are fixed to the camera and would vote for no move.
+        black = cv2.morphologyEx((light < _LOG_BLACK).astype(np.uint8), cv2.MORPH_OPEN, np.ones((3, 3)))
+        band[cv2.dilate(black, np.ones((_RIM_PX, _RIM_PX))) > 0] = 0
         energy = band * band
         pattern = band / np.sqrt(cv2.GaussianBlur(energy, (0, 0), _BAND_SIGMAS_PX[1]) + _FAINTEST_CONTRAST**2)
         return _Detail(pattern, np.sqrt(self._cell_means(energy)) + 1e-9)

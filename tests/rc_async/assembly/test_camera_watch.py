@@ -9,6 +9,7 @@ from types import SimpleNamespace
 import cv2
 import numpy as np
 import pytest
+from structlog.testing import capture_logs
 
 from benchmarks.trials.camera_pictures import SIZE
 from rc_async import Fault, TripCalledOff, load_config, metres_to_pixels, open_controller, run_in_virtual_time
@@ -103,16 +104,18 @@ def test_zones_follow_and_a_program_is_told_why_its_trip_ended(room):
     run_in_virtual_time(drive())
 
 
-def test_a_dark_room_changes_nothing(room):
-    room.at, room.change, heard = 1, lambda image: image // 20, []
+def test_a_dark_room_brings_only_a_warning(room):
+    room.at, room.change, heard = 1, lambda image: image // 100, []
 
     async def wait():
         async with open_controller(load_config("floor.toml")) as controller:
             controller.stream.listen(heard.append)
-            await asyncio.sleep(6)
+            await asyncio.sleep(9)
             return controller.config.floor
 
-    assert run_in_virtual_time(wait()) == load_config("floor.toml").floor
+    with capture_logs() as said:
+        assert run_in_virtual_time(wait()) == load_config("floor.toml").floor
+    assert sum("dark" in line["event"] for line in said) == 1
     assert not [event for event in heard if isinstance(event, Fault)]
 
 

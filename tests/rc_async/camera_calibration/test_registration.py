@@ -86,3 +86,16 @@ def test_a_fisheye_is_registered_without_its_distortion():
     )
     verdict, found = compare(before, after, rng, make_lens(camera.lens))
     assert verdict is Verdict.SHIFTED and error_px(found, true) < 1
+
+
+@pytest.mark.parametrize("shift_px", [12, 100])
+def test_black_bars_and_a_caption_are_no_proof_of_standing_still(scenes, shift_px):
+    def framed(image):
+        image = cv2.copyMakeBorder(image[50:-50, 20:-20], 50, 50, 20, 20, cv2.BORDER_CONSTANT)
+        return cv2.putText(image, "CAM 1  12:00", (30, 80), cv2.FONT_HERSHEY_SIMPLEX, 0.7, (255, 255, 255), 2)
+
+    rng = np.random.default_rng(1)
+    true = turned(rng, shift_px)
+    verdict, found = compare(framed(photograph(scenes[0])), framed(photograph(scenes[1], true)), rng)
+    assert verdict is not Verdict.SAME
+    assert verdict is not Verdict.SHIFTED or error_px(found, true) < 3

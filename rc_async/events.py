@@ -31,6 +31,8 @@ class TrackingStarted:
     frame_size: tuple[int, int]
     abilities: Abilities
     round_trip_s: float
+    first_sighting: Sighting | None = None
+    """Of the whole run. It gives the tag's size, which is the unit of every margin."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +41,10 @@ class Seen:
 
     at: float
     sighting: Sighting
+    jitter_s: float = 0.0
+    """The standard deviation of its age."""
+    skip_s: float = 0.0
+    """A break in the cadence before it. Either frames were lost, or the delay has changed by this much."""
 
 
 @dataclass(frozen=True, slots=True)

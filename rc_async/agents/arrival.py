@@ -1,31 +1,32 @@
-"""Whether the sightings captured at rest put the vehicle on its target."""
+"""What the sightings captured at rest show of an arrival."""
 
-import math
+import enum
 
-from rc_async.estimation.rest import centre, is_still
-from rc_async.estimation.track import Track
-from rc_async.geometry.plane import Point
+from rc_async.agents.contract import Arrival, Goal
+from rc_async.estimation.noise import Rest
 
 _LEAST_FIXES, _ENOUGH_FIXES = 4, 45
-_SIGMAS = 2.5
-_DETECTOR_BIAS_PX = 0.4
+_SIGMAS = 2.8
+"""The true place is further than this from the estimate, and outwards too, in under 1 % of arrivals."""
+_PARKING_SIGMAS = 1.5
+"""How near the estimate can be brought to the target, when noise is what limits that."""
+_DETECTOR_BIAS_TAGS = 0.006
 
 
-def has_arrived(track: Track, target: Point, tolerance: float) -> bool | None:
-    """None while more sightings could change the answer."""
-    fixes = list(track.at_rest)[-_ENOUGH_FIXES:]
-    if len(fixes) >= 2 * _LEAST_FIXES and not is_still(fixes, track.noise_px):
-        fixes = fixes[len(fixes) // 2 :]  # It was still coasting.
-    distance = math.dist(centre(fixes), target) + _DETECTOR_BIAS_PX
-    doubt = _SIGMAS * track.noise_px / math.sqrt(len(fixes))
-    if distance - doubt > tolerance:
-        return False
-    if len(fixes) < _LEAST_FIXES:
-        return None
-    if distance + doubt <= tolerance and is_still(fixes, track.noise_px + 0.02 * (tolerance - distance)):
-        return True
-    return (
-        False
-        if len(track.at_rest) >= _ENOUGH_FIXES or doubt < 0.12 * tolerance < distance - 0.8 * tolerance
-        else None
-    )
+class Verdict(enum.Enum):
+    UNDECIDED = enum.auto()
+    MISSED = enum.auto()
+
+
+def judge_arrival(rest: Rest, fixes: int, goal: Goal, tag_side: float) -> Arrival | Verdict:
+    distance, bias = abs(rest.place - complex(*goal.route.target)), _DETECTOR_BIAS_TAGS * tag_side
+    shown = distance + bias + _SIGMAS * rest.place_sigma
+    if shown <= goal.tolerance and fixes >= _LEAST_FIXES:
+        return Arrival((rest.place.real, rest.place.imag), goal.tolerance)
+    best_sigma = rest.sigma_after(max(fixes, _ENOUGH_FIXES))
+    attainable = max(goal.tolerance, bias + (_SIGMAS + _PARKING_SIGMAS) * best_sigma)
+    if fixes >= _ENOUGH_FIXES:
+        return Arrival((rest.place.real, rest.place.imag), shown) if shown <= attainable else Verdict.MISSED
+    # Waiting is worth it only while there is a fair chance that more sightings will show the arrival.
+    likely = distance - 0.7 * (rest.place_sigma - best_sigma) + bias + _SIGMAS * best_sigma
+    return Verdict.MISSED if likely > attainable else Verdict.UNDECIDED

@@ -4,9 +4,11 @@ import math
 from typing import NamedTuple, Protocol
 
 from hal.contracts.vehicle import Command
+from rc_async.geometry.plane import Point
 from rc_async.geometry.route import Route
 
 CALIBRATING = "Calibrating"
+CHECKING = "Checking the arrival"
 DRIVING = "Driving"
 LOOKING = "Looking for the vehicle"
 TURNING = "Turning on the spot"
@@ -14,7 +16,20 @@ UNSTEADY = "Waiting for a steady link"
 WAITING = "Waiting for the picture"
 
 STUCK = "The vehicle does not move when told to. Is it stuck, or are its motors unpowered?"
-NO_ROOM_TO_LEARN = "The vehicle is too near an edge or a zone to learn how it turns. Move it clear."
+
+
+class Goal(NamedTuple):
+    """A place to park, on the floor."""
+
+    route: Route
+    tolerance: float
+
+
+class Arrival(NamedTuple):
+    place: Point
+    """Where the vehicle was seen at rest."""
+    tolerance: float
+    """The goal's, or more if the sightings are too noisy to show that."""
 
 
 class Decision(NamedTuple):
@@ -23,12 +38,13 @@ class Decision(NamedTuple):
     command: Command | None = None
     review_at: float = math.inf
     """Ask again by then. An agent is also asked after every sighting and every answer of the vehicle."""
-    has_arrived: bool = False
+    arrival: Arrival | None = None
 
 
 class Agent(Protocol):
     @property
-    def tolerance_px(self) -> float: ...
+    def tolerance_px(self) -> float:
+        """Unless the config gives one."""
 
-    def decide(self, now: float, route: Route, tolerance: float) -> Decision:
-        """`tolerance` is `tolerance_px` on the floor. Raises `TripFailed`."""
+    def decide(self, now: float, goal: Goal) -> Decision:
+        """Raises `TripFailed`."""

@@ -2,197 +2,126 @@
 
 import math
 
-from hal.contracts.vehicle import FORWARD_S, TURN_S, Step
-from rc_async.agents.contract import NO_ROOM_TO_LEARN, TURNING
-from rc_async.agents.guard import FIRST_TURN_SIGMAS
-from rc_async.agents.outlook import Outlook, Plan
+from hal.contracts.vehicle import FORWARD_S, TURN_S, Move, Step
+from rc_async.agents.contract import TURNING, Goal
+from rc_async.agents.planning import Plan, PlanningState
 from rc_async.agents.ranking import ranked_steps
-from rc_async.agents.staging import LAST_LEG_PX, stage_approach
-from rc_async.errors import TripFailed
-from rc_async.estimation import state
 from rc_async.policy.contract import Policy, Situation
 
 FORWARD = Step("F")
 _AIMING_STEPS = 1.7
+"""Nearer than this, a whole step can no longer be made up for."""
 _LEAST_PROGRESS = 0.6
-_SHORTEST_S = 0.04
-_SHORTEST_TURN_S = 0.015
-_FIRST_LEG_S = 0.45
-_BREAKOUT_PX = 25.0
-_SPARE_ROOM_PX = 10.0
+_SHORTEST_S = 0.03
 
 
-def situation_of(outlook: Outlook) -> Situation:
-    """On open floor, because the guard and the route see to the edges."""
-    (x, y), heading = outlook.position, outlook.mean[state.HEADING]
-    return Situation(
-        x=x,
-        y=y,
-        heading_rad=heading + outlook.mean[state.PULL] * FORWARD_S / 2,
-        previous_x=x - outlook.speed * math.cos(heading),
-        previous_y=y - outlook.speed * math.sin(heading),
-        target=outlook.aim,
-        field=None,
-        step_px=outlook.speed * FORWARD_S,
-        turn_rad=min(max(abs(outlook.mean[state.SPIN]) * TURN_S, 0.1), 1.5),
-    )
+class StepFigures:
+    """The mean member's step and turns."""
 
+    def __init__(self, state: PlanningState) -> None:
+        _, _, self.speed, self._turn_rate, self._bias, self.pull, lag_s, coast_s = state.coefficients.tolist()
+        self.overrun_s, self.coast_s = coast_s - lag_s, coast_s
+        self.is_reversed = self._turn_rate < 0
 
-def turn_of(step: Step, outlook: Outlook) -> float:
-    if step == FORWARD:
-        return 0.0
-    return TURN_S * outlook.spin_rate(outlook.is_right_turn(step.kind == "R"))
+    def turn_rate(self, *, clockwise: bool) -> float:
+        return math.copysign(self._turn_rate, 1 if clockwise else -1) + self._bias
 
+    def turning_step(self, *, clockwise: bool) -> Step:
+        return Step("R" if clockwise != self.is_reversed else "L")
 
-class Stepper:
-    def __init__(self, policy: Policy) -> None:
-        self._policy = policy
-        self._is_breaking_out = False
-
-    def learn_turn(self, outlook: Outlook, *, has_turned: bool) -> Plan | None:
-        """A turn shows in the positions only once the vehicle has driven on from it."""
-        if not outlook.is_settled and has_turned:
-            return None
-        # Until it is known which way the vehicle turns, it keeps the room to get it wrong.
-        step, spare_s = self._turning_step(outlook, outlook.course()[0] > 0), _SPARE_ROOM_PX / outlook.speed
-        lateness_s = outlook.timeline.link.lateness_s
-        safe_s = outlook.safe_for_s(step, spare_s, FIRST_TURN_SIGMAS) - lateness_s
-        if has_turned and safe_s < TURN_S + _FIRST_LEG_S / 2:
-            straight_s = outlook.safe_for_s(FORWARD, spare_s, FIRST_TURN_SIGMAS)
-            if straight_s > _FIRST_LEG_S / 2:
-                return Plan(FORWARD, min(straight_s - lateness_s, _FIRST_LEG_S))
-        if safe_s < TURN_S:
-            late_s = min(lateness_s, _SHORTEST_S)
-            safe_s = min(outlook.safe_for_s(step, sigmas=FIRST_TURN_SIGMAS / 2) - late_s, TURN_S)
-        if safe_s >= _SHORTEST_S:
-            return Plan(step, min(safe_s, TURN_S + _FIRST_LEG_S))
-        if outlook.is_settled:
-            raise TripFailed(NO_ROOM_TO_LEARN)
-        return None
-
-    def foresee(self, outlook: Outlook) -> Plan | None:
-        """What `choose` would give, if that is a whole step. Asking changes nothing."""
-        return None if self._is_breaking_out else self._whole_step(outlook, stage_approach(outlook))
-
-    def _whole_step(self, outlook: Outlook, stage_px: float) -> Plan | None:
-        """The policy's choice, where all of it is safe and gains ground."""
-        room_steps = stage_px / (outlook.speed * FORWARD_S)
-        bearing, distance = outlook.course()
-        steps_away = distance / (outlook.speed * FORWARD_S)
-        if room_steps <= 1 or steps_away <= (_AIMING_STEPS if outlook.is_last_leg else 1):
-            return None
-        step = ranked_steps(self._policy, situation_of(outlook), reversed_turns=outlook.mean[state.SPIN] < 0)[
-            0
-        ]
-        gains = math.cos(bearing - turn_of(step, outlook)) > _LEAST_PROGRESS
+    def turn_of(self, step: Step) -> float:
         return (
-            Plan(step) if gains and outlook.safe_for_s(step, _room_to_turn_s(outlook)) == math.inf else None
+            0.0
+            if step == FORWARD
+            else TURN_S * self.turn_rate(clockwise=(step.kind == "R") != self.is_reversed)
         )
 
-    def choose(self, outlook: Outlook) -> Plan | None:
-        """None to stand and wait for the picture."""
-        if not (stage_px := stage_approach(outlook)):
+
+def ranked_by_policy(policy: Policy, state: PlanningState, aim: complex) -> list[Step]:
+    """On open floor, because the route and the safety filter see to the edges."""
+    figures, (x, y) = StepFigures(state), (state.place.real, state.place.imag)
+    situation = Situation(
+        x=x,
+        y=y,
+        heading_rad=state.heading + figures.pull * FORWARD_S / 2,
+        previous_x=x - figures.speed * math.cos(state.heading),
+        previous_y=y - figures.speed * math.sin(state.heading),
+        target=(aim.real, aim.imag),
+        field=None,
+        step_px=figures.speed * FORWARD_S,
+        turn_rad=min(max(abs(figures.turn_of(Step("R"))), 0.1), 1.5),
+    )
+    return ranked_steps(policy, situation, reversed_turns=figures.is_reversed)
+
+
+def aim_of(state: PlanningState, goal: Goal) -> tuple[complex, bool]:
+    """The point to head for, and whether it is the target."""
+    aim = goal.route.aim((state.place.real, state.place.imag)) or goal.route.target
+    return complex(*aim), aim == goal.route.target
+
+
+class StepSteering:
+    def __init__(self, policy: Policy) -> None:
+        self._policy = policy
+
+    def steer(self, state: PlanningState, goal: Goal) -> Plan | None:
+        (aim, is_target), figures, is_settled = (
+            aim_of(state, goal),
+            StepFigures(state),
+            state.track.is_settled,
+        )
+        if is_target and not is_settled and self._may_have_arrived(state, aim, goal.tolerance):
             return None
-        if self._is_breaking_out:
-            return self._break_out(outlook)
-        if plan := self._whole_step(outlook, stage_px):
-            return plan
-        plan = self._aim(outlook, *outlook.course())
-        if not plan and outlook.is_settled:
-            self._is_breaking_out = True
-            return self._break_out(outlook)
-        if plan and plan.is_open and stage_px < math.inf:
-            staged_s = plan.move.duration_s - FORWARD_S + stage_px / outlook.speed
-            return Plan(plan.move, min(plan.replace_after_s, staged_s))
-        return plan
+        bearing, distance = state.course(aim)
+        steps_away = distance / (figures.speed * FORWARD_S)
+        if steps_away > (_AIMING_STEPS if is_target else 1):
+            step = ranked_by_policy(self._policy, state, aim)[0]
+            if (
+                math.cos(bearing - figures.turn_of(step)) > _LEAST_PROGRESS
+                and (step == FORWARD or not state.must_see_heading)
+                and (state.room(1.5 * figures.speed * FORWARD_S, figures.turn_of(step)) > 0)
+            ):
+                return Plan(step, is_open=True)
+        bearing -= figures.pull * min(max(distance / figures.speed, 0), FORWARD_S) / 2
+        turn_s = abs(bearing / figures.turn_rate(clockwise=bearing > 0))
+        jitter_s, step = math.sqrt(2) * state.link.sigma_s, figures.turning_step(clockwise=bearing > 0)
+        if turn_s > (0.8 if state.must_see_heading else 1.25) * TURN_S:
+            return self._spin(state, step, TURN_S + jitter_s)
+        if turn_s < 0.8 * TURN_S:
+            # A turn that is shorter than the link's jitter would do more harm than good.
+            if turn_s > max(1.1 * jitter_s, 0.015) and abs(bearing) * distance > goal.tolerance / 8:
+                return self._spin(state, step, turn_s)
+            step = FORWARD
+        ahead = state.seen_from_tag(aim, figures.turn_of(step)).real - state.speed * figures.overrun_s
+        return Plan(step, step.duration_s - FORWARD_S + max(ahead / figures.speed, _SHORTEST_S), is_open=True)
 
-    def cut_after_s(self, outlook: Outlook) -> float:
-        """For the move under way, by the newest sightings."""
-        run, speed = outlook.timeline.last, max(outlook.belief.rates()[0], outlook.speed / 3)
-        to_aim_s = (outlook.aim_from_tag()[0] + _overshoot_px(outlook)) / speed
-        wanted_s = outlook.belief.time - run.start + to_aim_s - outlook.mean[state.OVERRUN]
-        safe_s = outlook.run_safe_for_s(run, _room_to_turn_s(outlook))
-        return min(wanted_s, safe_s - outlook.timeline.link.lateness_s)
+    def remaining_s(self, state: PlanningState, goal: Goal, step: Move, elapsed_s: float) -> float:
+        """For how much longer the step under way is wanted, by the newest sightings."""
+        figures = StepFigures(state)
+        ahead = state.seen_from_tag(aim_of(state, goal)[0]).real
+        return ahead / max(state.speed, figures.speed / 3) - figures.coast_s
 
-    def _aim(self, outlook: Outlook, bearing: float, distance: float) -> Plan | None:
-        bearing -= outlook.mean[state.PULL] * min(max(distance / outlook.speed, 0), FORWARD_S) / 2
-        rate = abs(outlook.spin_rate(bearing > 0))
-        turn_s, jitter_s = abs(bearing) / rate, math.sqrt(2) * outlook.timeline.link.spread_s
-        can_turn_in_part = jitter_s < 0.35 * TURN_S
-        step = FORWARD
-        if turn_s > (1.25 if can_turn_in_part else 1.5) * TURN_S:
-            return self._spin(outlook, bearing > 0, TURN_S)
-        if turn_s > (0.8 if can_turn_in_part else 0.5) * TURN_S:
-            step = self._turning_step(outlook, bearing > 0)
-        elif (
-            can_turn_in_part
-            and turn_s > max(1.1 * jitter_s, _SHORTEST_TURN_S)
-            and abs(bearing) * distance > 2.5
-        ):
-            can_drive_on = outlook.is_settled or self._leg(outlook, FORWARD, distance / outlook.speed, 0.1)
-            return self._spin(outlook, bearing > 0, turn_s) if can_drive_on else None
-        ahead = outlook.aim_from_tag(turn_of(step, outlook))[0] + _overshoot_px(outlook)
-        least_share = 0.0 if outlook.is_last_leg and ahead < LAST_LEG_PX[0] else 0.3
-        if plan := self._leg(outlook, step, max(ahead / outlook.speed, _SHORTEST_S), least_share):
-            return plan
-        return self._spin(outlook, bearing > 0, turn_s) if step != FORWARD and outlook.is_settled else None
-
-    def _break_out(self, outlook: Outlook) -> Plan | None:
-        """Hemmed in, it turns towards open floor until it can drive there, wherever the target is."""
-        gain_px = _room_px(outlook, 0.0) - outlook.route.arena.clearance_at(outlook.position)
-        if gain_px > -1 and (
-            plan := self._leg(outlook, FORWARD, _BREAKOUT_PX / outlook.speed, least_share=0.0)
-        ):
-            self._is_breaking_out = False
-            return plan._replace(is_open=False)
-        if not outlook.is_settled:
-            return None
-        roomier = _room_px(outlook, 0.8) > _room_px(outlook, -0.8)
-        for clockwise in roomier, not roomier:
-            turn_s = min(math.radians(25) / abs(outlook.spin_rate(clockwise)), TURN_S)
-            if plan := self._spin(outlook, clockwise, turn_s, sigmas=1.0):
-                return plan
-        raise TripFailed("The vehicle has no room to turn. Put it further from the edges and zones.")
-
-    def _leg(self, outlook: Outlook, step: Step, forward_s: float, least_share: float) -> Plan | None:
-        """As much of that drive as is safe. Rather than start a small part, it waits to know more."""
-        turn_s = step.duration_s - FORWARD_S
-        safe_s = outlook.safe_for_s(step, _room_to_turn_s(outlook)) - outlook.timeline.link.lateness_s
-        allowed_s = min(safe_s - turn_s, forward_s)
-        if allowed_s < max(_SHORTEST_S, 0 if outlook.is_settled else least_share * min(forward_s, FORWARD_S)):
-            return None
-        return Plan(step, turn_s + allowed_s, is_open=True)
-
-    def _spin(
-        self, outlook: Outlook, clockwise: bool, turn_s: float, sigmas: float | None = None
-    ) -> Plan | None:
-        """A cut that comes late lets the vehicle drive on, so near an edge the turn is cut early."""
-        link, step = outlook.timeline.link, self._turning_step(outlook, clockwise)
-        latest_s = outlook.safe_for_s(step, sigmas=sigmas) - link.lateness_s
-        wanted_s = turn_s + 2.2 * link.spread_s * (turn_s >= TURN_S)
-        if latest_s < (min(2 * _SHORTEST_TURN_S, wanted_s) if outlook.is_settled else wanted_s):
-            return None
-        return Plan(step, min(wanted_s, latest_s), doing=TURNING)
+    def make_room(self, state: PlanningState, shortened: Plan | None) -> list[Plan]:
+        """A turn that can go on is left to, since turning back would only undo it."""
+        figures, length = StepFigures(state), state.showing_length
+        clockwise = state.room(length, 0.8) > state.room(length, -0.8)
+        turns = [
+            Plan(figures.turning_step(clockwise=way), TURN_S, TURNING) for way in (clockwise, not clockwise)
+        ]
+        leg = Plan(FORWARD, length / figures.speed)
+        if state.room(length) > state.room(0.0) + length / 5:
+            return [leg] if shortened else [leg, *turns]
+        return [] if shortened else [*turns, leg]
 
     @staticmethod
-    def _turning_step(outlook: Outlook, clockwise: bool) -> Step:
-        return Step("R" if outlook.is_right_turn(clockwise) else "L")
+    def _may_have_arrived(state: PlanningState, target: complex, tolerance: float) -> bool:
+        offset = state.seen_from_tag(target)
+        return abs(offset) < tolerance + state.sigmas[0] and offset.real < max(
+            tolerance / 6, abs(offset.imag)
+        )
 
-
-def _overshoot_px(outlook: Outlook) -> float:
-    """A little too far still passes over the target; a little short never gets there."""
-    return min(0.35 * outlook.spread_px, 4.0) if outlook.is_last_leg else 0.0
-
-
-def _room_to_turn_s(outlook: Outlook) -> float:
-    """A tag behind or beside the axle swings forward when the vehicle turns."""
-    ahead, right = outlook.mean[state.TAG_AHEAD : state.TAG_RIGHT + 1]
-    return (math.hypot(ahead, right) - ahead) / outlook.speed
-
-
-def _room_px(outlook: Outlook, turned_rad: float) -> float:
-    """The clearance after such a turn and a short drive."""
-    (x, y), heading = outlook.position, outlook.mean[state.HEADING] + turned_rad
-    return outlook.route.arena.clearance_at(
-        (x + _BREAKOUT_PX / 2 * math.cos(heading), y + _BREAKOUT_PX / 2 * math.sin(heading))
-    )
+    @staticmethod
+    def _spin(state: PlanningState, step: Step, duration_s: float) -> Plan | None:
+        if not state.must_see_heading:
+            return Plan(step, duration_s, TURNING)
+        return Plan(FORWARD, length / StepFigures(state).speed) if (length := state.showing_length) else None

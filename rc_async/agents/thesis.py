@@ -1,10 +1,10 @@
-"""The thesis's wait, naive and Kalman agents. They take whole steps, and have no guard."""
+"""The thesis's wait, naive and Kalman agents. They take whole steps, and have no safety filter."""
 
 import math
 from collections import deque
 
 from hal.contracts.vehicle import Step
-from rc_async.agents.contract import DRIVING, STUCK, WAITING, Decision
+from rc_async.agents.contract import CHECKING, DRIVING, STUCK, WAITING, Arrival, Decision, Goal
 from rc_async.agents.ranking import ranked_steps
 from rc_async.errors import TripFailed
 from rc_async.estimation.contract import Estimate
@@ -43,26 +43,30 @@ class ThesisAgent:
         self._stood: deque[Estimate] = deque(maxlen=STUCK_STEPS)
         self._has_passed = False
 
-    def decide(self, now: float, route: Route, tolerance: float) -> Decision:
-        estimator, timeline = self._estimator, self._estimator.timeline
+    def decide(self, now: float, goal: Goal) -> Decision:
+        estimator, commands, (route, tolerance) = self._estimator, self._estimator.commands, goal[:2]
         if route is not self._route:
             self._route, self._steps, self._has_passed = route, 0, False
         # Two in a row, so that one false sighting is no arrival.
         self._has_passed |= (
             sum(math.dist((f.x, f.y), route.target) <= tolerance for f in estimator.recent) == 2
         )
-        if timeline.last.awaited:
+        if commands.last.awaited:
             return Decision(DRIVING)
+        seen_at = commands.still_since + (estimator.delay_s or 0.0) + _FRAME_ALLOWANCE_S
         if self._has_passed:
-            return Decision("Arrived", has_arrived=True)
+            if now < seen_at:
+                return Decision(CHECKING, review_at=seen_at)
+            return Decision(
+                "Arrived", arrival=Arrival((estimator.recent[-1].x, estimator.recent[-1].y), tolerance)
+            )
         if estimator.delay_s is None:
-            if len(estimator.finder.failed_probes) >= _MOST_FAILED_PROBES:
+            if estimator.initialiser.failed_probes >= _MOST_FAILED_PROBES:
                 raise TripFailed(STUCK)
-            if not estimator.finder.is_ready:
+            if not estimator.initialiser.resting:
                 return Decision("Measuring the delay")
         present = estimator.estimate(now)
         assert present
-        seen_at = timeline.still_since + (estimator.delay_s or 0.0) + _FRAME_ALLOWANCE_S
         may_be_there = math.dist(present[:2], route.target) <= tolerance
         if (self._waits or may_be_there) and now < seen_at:
             return Decision(WAITING, review_at=seen_at)

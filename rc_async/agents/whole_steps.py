@@ -5,17 +5,17 @@ import math
 import numpy as np
 
 from hal.contracts.vehicle import FORWARD_S, Step
-from rc_async.agents.guard import FIRST_TURN_SIGMAS
-from rc_async.agents.outlook import Outlook, Plan
-from rc_async.agents.ranking import ranked_steps
-from rc_async.agents.stepping import situation_of, turn_of
+from rc_async.agents.contract import Goal
+from rc_async.agents.planning import Plan, PlanningState
+from rc_async.agents.safety import allowed_s
+from rc_async.agents.stepping import StepFigures, aim_of, ranked_by_policy
 from rc_async.errors import TripFailed
-from rc_async.estimation import state
+from rc_async.motion.model import POSE
 from rc_async.policy.contract import Policy
 
 _NO_WAY = (
     "No safe way to the target is made of whole steps, and this firmware cannot be stopped mid-move."
-    " The kalman agent, which has no guard, would try."
+    " The kalman agent, which has no safety filter, would try."
 )
 _MOST_STEPS = 60
 _BEAM = 250
@@ -27,55 +27,37 @@ _WIDTHS = {1.5: 0, 0.7: 2, 0.1: 8}
 _LOOKING_STEPS = 3.5
 
 
-class WholeStepper:
+class WholeStepSteering:
     def __init__(self, policy: Policy) -> None:
         self._policy = policy
 
-    def learn_turn(self, outlook: Outlook, *, has_turned: bool) -> Plan | None:
-        if not outlook.is_settled:
+    def steer(self, state: PlanningState, goal: Goal) -> Plan | None:
+        is_settled, looking = state.track.is_settled, _LOOKING_STEPS * StepFigures(state).speed * FORWARD_S
+        if abs(state.place - complex(*goal.route.target)) < looking and not is_settled:
             return None
-        # If it turns as told, this way leaves it the most room to circle.
-        (x, y), heading, reach = outlook.position, outlook.mean[state.HEADING], 2 * outlook.speed * FORWARD_S
-        left, right = (
-            outlook.route.arena.clearance_at(
-                (x + reach * math.cos(heading + side), y + reach * math.sin(heading + side))
-            )
-            for side in (-math.pi / 2, math.pi / 2)
-        )
-        step = Step("R" if right > left else "L")
-        if outlook.safe_for_s(step, sigmas=FIRST_TURN_SIGMAS) < math.inf:
-            raise TripFailed(
-                "The vehicle has no room for a first whole turn. Put it in the middle of the field."
-            )
-        return Plan(step)
-
-    def choose(self, outlook: Outlook) -> Plan | None:
-        is_near = math.dist(outlook.position, outlook.route.target) < _LOOKING_STEPS * outlook.speed
-        if is_near and not outlook.is_settled:
-            return None
-        ranked = ranked_steps(
-            self._policy, situation_of(outlook), reversed_turns=outlook.mean[state.SPIN] < 0
-        )
-        safe = [step for step in ranked if outlook.safe_for_s(step) == math.inf]
+        ranked = ranked_by_policy(self._policy, state, aim_of(state, goal)[0])
+        safe = [step for step in ranked if allowed_s(state, step, math.inf) == math.inf]
         choice, least_cost = None, _MOST_STEPS
-        for width, penalty in _WIDTHS.items() if ranked[0] in safe or outlook.is_settled else ():
-            if way := _shortest_way(outlook, ranked, safe, width, least_cost - penalty):
+        for width, penalty in _WIDTHS.items() if ranked[0] in safe or is_settled else ():
+            if way := _shortest_way(state, goal, ranked, safe, width, least_cost - penalty):
                 choice, least_cost = way[0], way[1] + penalty
-        if choice:
-            return Plan(choice)
-        if outlook.is_settled:
+        if not choice and is_settled:
             raise TripFailed(_NO_WAY)
-        return None
+        return Plan(choice) if choice else None
+
+    def make_room(self, state: PlanningState, shortened: Plan | None) -> list[Plan]:
+        return []
 
 
 def _shortest_way(
-    outlook: Outlook, steps: list[Step], safe: list[Step], width: float, most_steps: int
+    state: PlanningState, goal: Goal, steps: list[Step], safe: list[Step], width: float, most_steps: int
 ) -> tuple[Step, int] | None:
     """Its first step and its length, by a beam search. Among equals, the policy's order decides."""
-    arena, (target_x, target_y) = outlook.route.arena, outlook.route.target
-    length, pull = outlook.speed * FORWARD_S, outlook.mean[state.PULL] * FORWARD_S
-    turns = np.array([turn_of(step, outlook) for step in steps])
-    x, y, heading = (np.array([value]) for value in (*outlook.position, outlook.mean[state.HEADING]))
+    arena, (target_x, target_y) = state.arena, goal.route.target
+    figures = StepFigures(state)
+    length, pull = figures.speed * FORWARD_S, figures.pull * FORWARD_S
+    turns = np.array([figures.turn_of(step) for step in steps])
+    x, y, heading = (np.array([value]) for value in state.mean[POSE])
     first, visited = np.array([0]), np.array([], int)
     for depth in range(most_steps):
         heading = (heading[:, None] + turns + pull / 2).ravel()
@@ -93,7 +75,7 @@ def _shortest_way(
         x, y, heading, first = (values[is_clear] for values in (x + dx, y + dy, heading + pull / 2, first))
         misses = np.hypot(x - target_x, y - target_y)
         # The steps are too uneven for a long way to be planned to the pixel.
-        if (arrives := misses < 0.6 * outlook.tolerance + length * min(0.1 * max(depth - 2, 0), 0.4)).any():
+        if (arrives := misses < 0.6 * goal.tolerance + length * min(0.1 * max(depth - 2, 0), 0.4)).any():
             return steps[first[misses.argmin() if depth < 3 else arrives.argmax()]], depth
         cell = 0.3 * length
         keys = ((x // cell) * 4096 + y // cell).astype(int) * 32 + (heading % math.tau // 0.25).astype(int)

@@ -8,7 +8,6 @@ from functools import cached_property
 from rc_async.assembly.demo import Demo
 from rc_async.events import Fault
 from rc_async.geometry.plane import Point
-from rc_async.live.zones import depth_in
 from rc_async.loop.controller import Controller
 from sims.pose import Pose
 from sims.view import FIELD_WIDTH_M
@@ -89,4 +88,4 @@ class Classroom:
         if not (pilot := self._controller.pilot):
             return False
         x, y, _ = self._world.view.show(self._world.body.pose_at(self._loop.time()))
-        return depth_in(pilot.arena.boundary, pilot.tracker.floor.from_image((x, y))) < 0
+        return pilot.arena.without_zones().clearance_at(pilot.tracker.floor.from_image((x, y))) < 0

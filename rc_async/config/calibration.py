@@ -23,10 +23,17 @@ class Calibration(Section):
     frame_size: tuple[int, int] | None = None
     """With a picture of another size, these figures are not used."""
     power_percent: int | None = Field(default=None, gt=0, le=100)
-    """Only for a timed vehicle, as are the next two."""
+    """Only for a timed vehicle, as are the next three."""
     power_slope: float = Field(default=4.0, gt=0, le=50)
     """The percent of speed that one more percent of power adds."""
+    braking_percent: float = Field(default=100.0, ge=0, le=100)
+    """100 for an H-bridge that brakes between its pulses, and 0 for one that coasts."""
+    scrub_percent: float = Field(default=0.0, ge=0, le=100)
+    """The power that a turn loses to tyres that skid."""
+    lag_ms: float | None = Field(default=None, ge=0, le=10_000)
+    """The motors' time constant."""
     overrun_ms: float = Field(default=0.0, ge=-1000, le=1000)
+    """How much longer the time constant is once the power ends."""
 
     def applies_to(self, frame_size: tuple[int, int], *, timed: bool) -> bool:
         return self.frame_size in (None, frame_size) and timed == (self.power_percent is not None)

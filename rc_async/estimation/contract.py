@@ -1,22 +1,13 @@
 """What goes into an estimator, and what comes out. Positions are on the floor."""
 
-import math
 from typing import NamedTuple, Protocol
 
-from rc_async.estimation.timeline import Timeline
+from hal.contracts.vehicle import Report
 
-LONGEST_DELAY_S = 3.4
-"""A little over the longest delay that is measured. Any known part of the delay comes on top."""
+LONGEST_DELAY_S = 5.0
+"""The longest delay that is measured. Any known part of the delay comes on top."""
 BLIND_AFTER_S = 1.0
 """With no sighting for this long, no move starts."""
-
-
-class Placed(Protocol):
-    @property
-    def x(self) -> float: ...
-
-    @property
-    def y(self) -> float: ...
 
 
 class Fix(NamedTuple):
@@ -28,14 +19,19 @@ class Fix(NamedTuple):
     x: float
     y: float
     heading_rad: float | None = None
+    jitter_s: float = 0.0
+    """The standard deviation of `age_s`."""
+    skip_s: float = 0.0
+    """By how much the cadence suggests that the delay may just have changed."""
 
     @property
     def stamp(self) -> float:
-        """When it was captured, but for the part of the delay that no source can know."""
+        """When it was captured, but for the part of the delay that only the vehicle's motion shows."""
         return self.at - self.age_s
 
-    def distance_to(self, other: Placed) -> float:
-        return math.hypot(self.x - other.x, self.y - other.y)
+    @property
+    def place(self) -> complex:
+        return complex(self.x, self.y)
 
 
 class Estimate(NamedTuple):
@@ -47,15 +43,16 @@ class Estimate(NamedTuple):
 
 
 class Estimator(Protocol):
-    @property
-    def timeline(self) -> Timeline:
-        """Give it every report of the vehicle, in order."""
+    """A function of one ordered stream of fixes and reports."""
 
     @property
     def delay_s(self) -> float | None:
         """From scene to arrival, the delay line included, once it is known."""
 
     def observe(self, fix: Fix) -> None: ...
+
+    def note(self, report: Report) -> None:
+        """The report is already in the command history."""
 
     def estimate(self, now: float) -> Estimate | None:
         """Changes nothing."""

@@ -1,138 +1,175 @@
-"""The predictive estimator: it fuses in the past, and predicts to the present through the commands sent."""
+"""The predictive estimator: it starts a track, follows it, and starts another if that is lost."""
 
 import math
+from collections.abc import Sequence
 
+import numpy as np
+
+from hal.contracts.vehicle import Report
 from rc_async.config.calibration import Calibration
-from rc_async.estimation import state
-from rc_async.estimation.contract import LONGEST_DELAY_S, Estimate, Fix
-from rc_async.estimation.finder import Finder
-from rc_async.estimation.priors import calibration_of, first_belief, fits
-from rc_async.estimation.probe import Departure
-from rc_async.estimation.rest import RestingPlace
-from rc_async.estimation.timeline import Timeline
+from rc_async.estimation.commands import CommandHistory
+from rc_async.estimation.contract import Estimate, Fix
+from rc_async.estimation.ensemble import Ensemble
+from rc_async.estimation.health import TrackHealth
+from rc_async.estimation.initialiser import Start, TrackInitialiser
+from rc_async.estimation.noise import NoiseModel
 from rc_async.estimation.track import Track
+from rc_async.geometry.plane import wrap
+from rc_async.motion import sampling
+from rc_async.motion.model import (
+    DELAY,
+    HEADING,
+    POSE,
+    STATE_ROWS,
+    TAG_AHEAD,
+    TAG_ANGLE,
+    TAG_RIGHT,
+    TURN_RATE,
+    MotionModel,
+)
+from rc_async.motion.sampling import MEMBERS, normals
 
-_DELAY_AGREES_S = 0.12
-_MISHAP_EXPLAINS_S = 2.5
-_PROVEN_AFTER_S = 4.0
-_MOST_ROUGHNESS = 2.5
-_ASSUMED_NOISE_PX = 1.0
+_PROBED_HEADING_RAD, _TOLD_HEADING_RAD = 0.3, 0.1
+_DELAY_SIGMA_S = 0.05
+_LEAD = 1.0
+"""The log of the odds by which a track must lead to take over."""
+_DECISIVE_LOG_RATIO = 14.0
 
 
 class PredictiveEstimator:
-    """Either it is finding the vehicle, or it has a track. A lost track is found again from rest."""
-
     def __init__(
-        self, timeline: Timeline, known: Calibration | None = None, delay_s: float | None = None
+        self, commands: CommandHistory, model: MotionModel, known: Calibration | None, delay_s: float | None
     ) -> None:
-        self.timeline = timeline
-        self.finder = Finder(timeline)
-        self.track: Track | None = None
-        self.known = known
-        self.start_heading_rad: float | None = None
-        """Set before the first move, it spares a calibrated vehicle the probe."""
-        self.last_seen: Fix | None = None
-        self.lost_at: Estimate | None = None
+        self.commands, self.model = commands, model
+        self.noise = NoiseModel(model.tag_side)
+        self.initialiser = TrackInitialiser(commands, self.noise, model.tag_side)
         self.losses = 0
-        """In a row, with no good stretch of driving between them, and no fault of the link to blame."""
-        self._expected_delay_s = delay_s
-        self._roughness = 1.0
-        self._age_s = 0.0
-        self._found_at = -math.inf
+        self.start_heading_rad: float | None = None
+        self._known, self._told_delay_s = known, delay_s
+        self._newest: Fix | None = None
+        self.tracks: list[Track] = []
+        """The likeliest first."""
+
+    @property
+    def track(self) -> Track | None:
+        return self.tracks[0] if self.tracks else None
+
+    @property
+    def knows_turn_direction(self) -> bool:
+        return len(self.tracks) == 1
 
     @property
     def delay_s(self) -> float | None:
-        return self._age_s + float(self.track.beliefs[0].mean[state.DELAY]) if self.track else None
+        if not self.track:
+            return self._told_delay_s
+        return float(sampling.mean(self.track.ensemble.parameters[DELAY])) + self.track.newest.age_s
 
-    def calibration(self) -> Calibration | None:
-        """Its delay includes the delay line's."""
-        if not (self.track and self.track.knows_spin):
-            return None
-        return calibration_of(self.track.beliefs[0], self.delay_s or 0.0)
+    def note(self, report: Report) -> None:
+        for track in self.tracks if self.commands.revised_from < math.inf else ():
+            track.ensemble.rewind(self.commands.revised_from)
+        for track in self.tracks:
+            track.ensemble.extend(report.at)
 
     def observe(self, fix: Fix) -> None:
-        self._age_s += (fix.age_s - self._age_s) * (0.1 if self.last_seen else 1.0)
-        previous, self.last_seen = self.last_seen, fix
+        self._newest = fix
         if self.track:
-            if self.timeline.mishap_at > max(self.track.trust.shaken_at, self._found_at):
-                self.track.trust.shake(self.timeline.mishap_at)
-            self.track.observe(fix)
-            # Positions cannot show how much of a spin ran, so the heading has to be found again.
-            move = self.timeline.last_move
-            if self.track.is_lost or (move and move.is_doubtful and move.phases[0].gait[1]):
-                self._lose(self.track, fix.at)
-        elif departure := self.finder.observe(fix):
-            self._found_at = fix.at
-            self.track = self._start_track(departure)
-        elif self.timeline.last_move:
-            self.start_heading_rad = None
-        elif self.known and self.start_heading_rad is not None and previous and _agree(previous, fix):
-            self._found_at = fix.at
-            self.track = self._start_as_told(self.known, self.start_heading_rad, fix)
+            self._follow(fix)
+        elif start := self.initialiser.observe(fix):
+            self._start_by_probe(start)
+        elif self.start_heading_rad is not None and self._known and len(self.initialiser.resting) == 1:
+            hidden_s = (self._told_delay_s or 0.0) - fix.age_s
+            fixes = list(self.initialiser.resting[0])
+            self._start(fixes, fixes, (self.start_heading_rad, _TOLD_HEADING_RAD), (hidden_s, _DELAY_SIGMA_S))
 
     def estimate(self, now: float) -> Estimate | None:
         if self.track:
-            belief = self.track.beliefs_at(now)[0]
-            return belief.estimate()
-        places = self.finder.probe.places if self.finder.probe else self.finder.places
-        if not places:
-            return self.lost_at
-        near = self.lost_at or places[0]
-        place = min(places, key=lambda place: math.hypot(place.x - near.x, place.y - near.y))
-        return Estimate(place.x, place.y, None, (place.noise_px**2, 0.0, place.noise_px**2))
+            poses = self.track.ensemble.state_at(now)[POSE]
+            mean = sampling.mean(poses)
+            x, y = poses[:2] - mean[:2, None]
+            spread = float(x.dot(x)) / MEMBERS, float(x.dot(y)) / MEMBERS, float(y.dot(y)) / MEMBERS
+            return Estimate(float(mean[0]), float(mean[1]), wrap(float(mean[HEADING])), spread)
+        if not (fix := self._newest):
+            return None
+        if resting := self.initialiser.resting:
+            rest = self.noise.rest(resting[0])
+            return Estimate(
+                rest.place.real, rest.place.imag, None, (rest.place_sigma**2, 0.0, rest.place_sigma**2)
+            )
+        # It may have gone any way, for as long as it has been told to.
+        unseen_s = self.commands.driving_s(fix.stamp - 5.0, now)
+        variance = self.model.tag_side**2 * (0.02**2 + (unseen_s * self.model.fastest_tags_s / 6) ** 2)
+        return Estimate(fix.x, fix.y, None, (variance, 0.0, variance))
 
-    def _start_track(self, departure: Departure) -> Track:
-        probe = self.finder.probe
-        assert probe
-        known = self.known if self.known and fits(self.known, departure) else None
-        belief = first_belief(departure, self.finder.before_probe, probe.run.start - 0.3, known)
-        belief.roughness = self._roughness
-        if self._expected_delay_s is not None:
-            hidden_s = self._expected_delay_s - self._age_s
-            if abs(hidden_s - departure.hidden_delay_s) < _DELAY_AGREES_S:
-                belief.reset(state.DELAY, hidden_s, 0.025)
-        # A timed vehicle has more to learn, and so more ways to learn it wrong.
-        is_trusted = not self.lost_at and (known is not None or not belief.power)
-        track = Track(
-            belief, 1.2 * departure.place.noise_px, knows_spin=known is not None, is_trusted=is_trusted
+    def calibration(self) -> Calibration | None:
+        """What has been learnt, once a turn has been seen."""
+        if not (self.track and self.knows_turn_direction):
+            return None
+        ensemble = self.track.ensemble
+        mean = ensemble.parameters.mean(axis=1)
+        figures = {key: round(float(value), 2) for key, value in self.model.calibration(mean).items()}
+        return Calibration.model_construct(
+            delay_ms=round(1000 * max(self.delay_s or 0.0, 0.0)),
+            turns_reversed=bool(mean[TURN_RATE] < 0),
+            tag_offset_px=(round(float(mean[TAG_AHEAD]), 1), round(float(mean[TAG_RIGHT]), 1)),
+            tag_angle_deg=round(math.degrees(wrap(mean[TAG_ANGLE])), 1) if ensemble.knows_tag_angle else None,
+            **figures
+            | ({"power_percent": round(figures["power_percent"])} if "power_percent" in figures else {}),
         )
-        track.fused_at = self._found_at
-        for fix in probe.fixes:
-            if fix.stamp - departure.hidden_delay_s > belief.time:
-                track.observe(fix)
-        return track
 
-    def _start_as_told(self, known: Calibration, heading_rad: float, fix: Fix) -> Track:
-        place, hidden_s = (
-            RestingPlace(fix.x, fix.y, _ASSUMED_NOISE_PX, 1),
-            (self._expected_delay_s or 0.0) - self._age_s,
-        )
-        departure = Departure(place, hidden_s, heading_rad, known.step_px, known.power_percent)
-        belief = first_belief(departure, self.timeline.last, fix.stamp - hidden_s, known)
-        belief.reset(state.HEADING, heading_rad, math.radians(4))
-        belief.reset(state.DELAY, hidden_s, 0.025)
-        track = Track(belief, place.noise_px, knows_spin=True)
-        track.fused_at = fix.at
-        return track
+    def _lose(self) -> None:
+        """What was learnt may be what went wrong, so the vehicle is learnt afresh."""
+        self.noise, self.tracks, self._known = self.tracks[0].noise_model, [], None
+        self.losses += 1
+        self.initialiser = TrackInitialiser(self.commands, self.noise, self.model.tag_side)
 
-    def _lose(self, track: Track, now: float) -> None:
-        delay_s = self.delay_s or 0.0
-        is_explained = self.timeline.mishap_at > now - delay_s - _MISHAP_EXPLAINS_S
-        if self.timeline.driving_s(self._found_at, now - delay_s) > _PROVEN_AFTER_S:
-            self.losses = 0
-        self.losses += not is_explained
-        if track.was_misfit and not is_explained:
-            self._roughness = min(1.5 * self._roughness, _MOST_ROUGHNESS)
-        # With no fault of the link to blame, the vehicle or the delay may have changed.
-        if not is_explained:
-            self.known = None
-        elif track.trust.was_ever_proved and (earlier := track.plausibility.earlier_belief):
-            self.known = calibration_of(earlier, delay_s)
-        self._expected_delay_s = delay_s if is_explained else None
-        wait_s = delay_s - self._age_s if is_explained else LONGEST_DELAY_S
-        self.lost_at, self.start_heading_rad = self.estimate(now), None
-        self.finder, self.track = Finder(self.timeline, wait_s, not_before=now + 0.3), None
+    def _start_by_probe(self, start: Start) -> None:
+        departure = start.departure
+        left_at = start.probe.start + departure.delay_s - 2 * departure.delay_sigma_s
+        rest = [fix for fix in start.fixes if fix.stamp < left_at] or start.fixes[:1]
+        delay = departure.delay_s - 0.02, math.hypot(departure.delay_sigma_s, _DELAY_SIGMA_S)
+        self._start(rest, start.fixes, (start.heading_rad, _PROBED_HEADING_RAD), delay)
 
+    def _start(
+        self, rest: list[Fix], fixes: Sequence[Fix], heading: tuple[float, float], delay: tuple[float, float]
+    ) -> None:
+        """`fixes` begin with `rest`. The heading and the delay are each a mean and a sigma.
 
-def _agree(first: Fix, second: Fix) -> bool:
-    return first.distance_to(second) < 5 * _ASSUMED_NOISE_PX
+        Swapped motors or a mirrored picture reverse the turns, and a calibration may be of another vehicle. So
+        there is a track for each case, and they compete until a turn has been seen.
+        """
+        standing, state = self.noise.rest(rest), np.zeros((STATE_ROWS, MEMBERS))
+        place_sigma = max(standing.place_sigma, standing.sigma / 2)
+        state[POSE] = np.array([[standing.place.real], [standing.place.imag], [heading[0]]])
+        state[POSE] += np.array([[place_sigma], [place_sigma], [heading[1]]]) * normals(0, 3)
+        cases: list[tuple[Calibration | None, int, float]] = [(None, 1, 0.0), (None, -1, -_LEAD)]
+        if known := self._known:
+            cases.insert(0, (known, -1 if known.turns_reversed else 1, 2 * _LEAD))
+        self.tracks, self.start_heading_rad = [], None
+        for calibration, sign, log_odds in cases:
+            means, sigmas, drifts = np.array(self.model.priors(calibration)).T
+            drifts *= sigmas
+            means[DELAY], sigmas[DELAY] = delay
+            parameters = means[:, None] + sigmas[:, None] * normals(3, len(means))
+            parameters[TURN_RATE] = sign * np.maximum(parameters[TURN_RATE], means[TURN_RATE] / 4)
+            ensemble = Ensemble(self.model, self.commands, parameters, state, rest[-1].stamp - delay[0] - 1.0)
+            self.tracks.append(Track(ensemble, self.commands, drifts, self.noise.copy(), rest))
+            self.tracks[-1].log_likelihood = log_odds
+        for fix in fixes[len(rest) - 1 :]:
+            if self.tracks:
+                self._follow(fix)
+
+    def _follow(self, fix: Fix) -> None:
+        for track in self.tracks:
+            track.observe(fix)
+        tracks = [track for track in self.tracks if track.monitor.health(fix.at) is not TrackHealth.LOST]
+        if not tracks:
+            self._lose()
+            return
+        best = max(tracks, key=lambda track: track.log_likelihood + _LEAD * (track is tracks[0]))
+        rivals = [
+            track
+            for track in tracks
+            if track is not best and track.log_likelihood > best.log_likelihood - _DECISIVE_LOG_RATIO
+        ]
+        is_open = any(rival.turns_as_told != best.turns_as_told for rival in rivals)
+        self.tracks = [best, *rivals] if is_open else [best]

@@ -2,10 +2,12 @@
 
 from collections import deque
 
+from hal.contracts.vehicle import Report
+from rc_async.estimation.commands import CommandHistory
 from rc_async.estimation.contract import Estimate, Fix
-from rc_async.estimation.finder import Finder
+from rc_async.estimation.initialiser import TrackInitialiser
 from rc_async.estimation.kalman import FRAME_S, KalmanFilter, steps_ahead
-from rc_async.estimation.timeline import Timeline
+from rc_async.estimation.noise import NoiseModel
 
 _LONGEST_GAP_FRAMES = 45
 
@@ -13,16 +15,19 @@ _LONGEST_GAP_FRAMES = 45
 class NewestSighting:
     """If the delay is not given, it is measured on the first move."""
 
-    def __init__(self, timeline: Timeline, delay_s: float | None) -> None:
-        self.timeline = timeline
+    def __init__(self, commands: CommandHistory, tag_side: float, delay_s: float | None) -> None:
+        self.commands = commands
         self.delay_s = delay_s
-        self.finder = Finder(timeline)
+        self.initialiser = TrackInitialiser(commands, NoiseModel(tag_side), tag_side)
         self.recent: deque[Fix] = deque(maxlen=2)
 
     def observe(self, fix: Fix) -> None:
         self.recent.append(fix)
-        if self.delay_s is None and (departure := self.finder.observe(fix)):
-            self.delay_s = departure.hidden_delay_s + fix.age_s
+        if self.delay_s is None and (start := self.initialiser.observe(fix)):
+            self.delay_s = max(start.departure.delay_s + fix.age_s, 0.0)
+
+    def note(self, report: Report) -> None:
+        """The thesis's estimators know nothing of the commands."""
 
     def estimate(self, now: float) -> Estimate | None:
         return Estimate(self.recent[-1].x, self.recent[-1].y) if self.recent else None

@@ -1,169 +1,204 @@
-"""Following the vehicle once it is found, and noticing when that no longer works."""
+"""One vehicle followed through its sightings: each is fused, re-timed, taken for a disturbance, or ignored."""
 
 import math
 from collections import deque
+from collections.abc import Sequence
 
-from hal.contracts.vehicle import Drive, Stage
-from rc_async.estimation import state
+import numpy as np
+
+from rc_async.estimation.adaptation import DelayDrift, ProcessNoiseTuner
+from rc_async.estimation.commands import CommandHistory
+from rc_async.estimation.confirmation import Confirmation
 from rc_async.estimation.contract import Fix
-from rc_async.estimation.decoy import Decoy
-from rc_async.estimation.fusion import Verdict, Weighing, fuse, loosen_pace
-from rc_async.estimation.motion import Belief
-from rc_async.estimation.plausibility import Plausibility, was_turned_by_hand
-from rc_async.estimation.priors import doubt_direction, guess_spins, merge
-from rc_async.estimation.rest import LEAST_NOISE_PX
-from rc_async.estimation.stall import StallWatch
-from rc_async.estimation.timeline import AT_REST
-from rc_async.estimation.trust import Trust
-from rc_async.geometry.plane import wrap
+from rc_async.estimation.ensemble import Ensemble, Innovation
+from rc_async.estimation.health import DivergenceMonitor
+from rc_async.estimation.noise import NoiseModel, Rest
+from rc_async.estimation.retiming import find_delay_change
+from rc_async.geometry.arena import Floats
+from rc_async.motion.model import DELAY, HEADING, POSE, STATE_ROWS, TURN_RATE
+from rc_async.motion.sampling import mean, variance
 
-_DECISIVE_COST = 14.0
-_ELSEWHERE_PX = 50.0
-_LOST_AFTER_S = 0.45
-_REPLACED_AFTER_S = 2.5
-_COASTING_S = 0.2
+_GATE_NIS = 20.0
+"""Noise alone passes it in about one sighting of 10,000."""
+_CUSUM_SLACK, _CUSUM_LIMIT = 2.5, 14.0
+_CHECKPOINT_EVERY_S = 0.4
+_NEAR_TAGS = 1.0
+_STILL_TAGS_S = 0.04
+_LONGEST_REST = 150
 
 
 class Track:
-    def __init__(self, belief: Belief, noise_px: float, *, knows_spin: bool, is_trusted: bool = True) -> None:
-        self.beliefs = [belief]
-        """The likeliest first. There are several only while the turn is being learnt."""
-        self.knows_spin = knows_spin
-        """Well enough to steer by."""
-        self._has_turned = False
-        self.noise_px = noise_px
-        self.fused_at = -math.inf
-        self.at_rest: deque[Fix] = deque(maxlen=64)
-        """The fixes captured since the vehicle last stopped."""
-        self.is_lost = False
-        self.was_misfit = False
-        """It was lost for moving unlike the model, rather than for turning up elsewhere."""
-        self._stall_watch = StallWatch()
-        self._unfused: deque[Fix] = deque()
-        self._rest_since = -math.inf
-        self._costs = [0.0]
-        self._misses: deque[tuple[float, Weighing]] = deque(maxlen=8)
-        self.plausibility = Plausibility()
-        self.trust = Trust(is_given=is_trusted)
-        self._decoy = Decoy()
-        self._last_fused = belief.waypoint()
+    def __init__(
+        self,
+        ensemble: Ensemble,
+        commands: CommandHistory,
+        drift: Floats,
+        noise: NoiseModel,
+        rest: Sequence[Fix],
+    ) -> None:
+        """`drift` is each parameter's standard deviation after a second of driving."""
+        self.ensemble = ensemble
+        self.noise: Rest = noise.rest(rest)
+        noise.learn(rest)
+        self.log_likelihood = 0.0
+        self.monitor = DivergenceMonitor(rest[-1].at)
+        self.confirmation = Confirmation()
+        self.newest, self._stamp = rest[-1], rest[-1].stamp
+        self._commands, self._drift, self.noise_model = commands, drift[:, None], noise
+        self._rest: list[Fix] = []
+        self._rest_after = commands.last_move
+        self._checkpoints: deque[tuple[Ensemble, list[Fix]]] = deque(maxlen=3)
+        self._misfits: list[Innovation] = []
+        self._clutter: deque[complex] = deque(maxlen=12)
+        self._cusum = self._unwandered_s = 0.0
+        self._tuner, self._delay_drift = ProcessNoiseTuner(), DelayDrift()
+
+    @property
+    def at_rest(self) -> list[Fix]:
+        """The sightings captured since the vehicle last stopped."""
+        return self._rest if self._rest_after is self._commands.last_move else []
+
+    @property
+    def is_settled(self) -> bool:
+        """Every move has been seen, so waiting would teach nothing."""
+        return len(self.at_rest) >= 2
+
+    @property
+    def turns_as_told(self) -> bool:
+        return bool(mean(self.ensemble.parameters[TURN_RATE]) > 0)
+
+    def rest(self) -> Rest:
+        return self.noise_model.rest(self._rest)
 
     def observe(self, fix: Fix) -> None:
-        self._unfused.append(fix)
-        while self._unfused and not self.is_lost and not self._awaits_answer(self._unfused[0]):
-            self._fuse(self._unfused.popleft())
-
-    def _awaits_answer(self, fix: Fix) -> bool:
-        """Fusing through a drive that the link has lost would teach the filter that the vehicle is slow."""
-        run, captured = self.beliefs[0].run.next, fix.stamp - self.beliefs[0].mean[state.DELAY]
-        while run and run.start <= captured:
-            if run.stage is Stage.SENT and isinstance(run.command, Drive):
-                return True
-            run = run.next
-        return False
-
-    def _fuse(self, fix: Fix) -> None:
-        if self._decoy.explains(fix, self.noise_px):
+        ensemble = self.ensemble
+        ensemble.extend(fix.at)
+        self._delay_drift.apply(ensemble, max(fix.stamp - self._stamp, 0.0), fix.skip_s)
+        self._stamp = fix.stamp
+        innovation = ensemble.innovation(fix, self.noise)
+        self.log_likelihood -= (min(innovation.nis, _GATE_NIS) + innovation.log_determinant) / 2
+        if innovation.nis > _GATE_NIS and self._is_clutter(fix):
             return
-        best = self.beliefs[0]
-        if self._must_guess(fix.stamp - best.mean[state.DELAY] + 0.1):
-            self.beliefs, self._has_turned = self._guesses(), True
-            self._costs = [_DECISIVE_COST / 2 * belief.is_long_shot for belief in self.beliefs]
-        if fix.heading_rad is not None and best.deviation(state.TAG_ANGLE) > 1:
-            for belief in self.beliefs:
-                belief.mean[state.TAG_ANGLE] = wrap(fix.heading_rad - belief.mean[state.HEADING])
-        weighings = [fuse(belief, fix, self.noise_px) for belief in self.beliefs]
-        weighing = weighings[0] if len(weighings) == 1 else self._compare(weighings)
-        if weighing.miss_px < _ELSEWHERE_PX:
-            was_lagging = self._stall_watch.is_lagging
-            self._stall_watch.observe(self.beliefs[0], fix, self.noise_px)
-            self.is_lost |= self._stall_watch.is_stalled
-            if self._stall_watch.is_lagging and not was_lagging:
-                self.trust.shake(fix.at)
-                # A filter that is still learning would take the stall for the vehicle's nature.
-                self.is_lost |= not (self.knows_spin and self.trust.was_ever_proved)
-        if weighing.verdict is Verdict.FUSED:
-            self._note_fused(fix)
-            if self.knows_spin:
-                self.trust.note_fused(self.beliefs[0], fix, self.noise_px, has_stopped=len(self.at_rest) == 2)
-            is_guess = len(self.beliefs) > 1 or not self._has_turned
-            if not self.plausibility.allows_fit(self.beliefs[0], weighing.surprise, is_guess=is_guess):
-                self.is_lost = self.was_misfit = True
-        else:
-            self._note_missed(fix, weighing)
+        if not self._checkpoints or fix.stamp > self._checkpoints[-1][1][0].stamp + _CHECKPOINT_EVERY_S:
+            self._checkpoints.append((ensemble.copy(), []))
+        self._checkpoints[-1][1].append(fix)
+        if innovation.nis > _GATE_NIS:
+            self._explain(innovation)
+            return
+        self._clutter.extend(misfit.fix.place for misfit in self._misfits if not self._is_near(misfit))
+        self._accept(innovation)
+        self._cusum = max(self._cusum + innovation.nis - len(innovation.error) - _CUSUM_SLACK, 0.0)
+        if self._cusum > _CUSUM_LIMIT:
+            self._cusum = 0.0
+            self._retime_from_checkpoint()
 
-    def beliefs_at(self, time: float, *, with_trail: bool = False) -> list[Belief]:
-        """Copies, run forward through the commands sent. The first one's trail is all that is unconfirmed."""
-        beliefs = self._guesses() if self._must_guess(time) else [belief.copy() for belief in self.beliefs]
-        best, seen = beliefs[0], self._last_fused
-        if with_trail:
-            others = self.trust.other_headings(seen.heading_rad)
-            best.trail = [*(seen._replace(heading_rad=heading) for heading in others), seen, best.waypoint()]
-        for belief in beliefs:
-            belief.advance(time)
-        return beliefs
+    def _is_clutter(self, fix: Fix) -> bool:
+        """A place that keeps showing between sightings of the vehicle is a second tag."""
+        return sum(abs(fix.place - place) < self.ensemble.model.tag_side / 2 for place in self._clutter) > 1
 
-    def _guesses(self) -> list[Belief]:
-        return (doubt_direction if self.knows_spin else guess_spins)(self.beliefs[0])
+    def _is_near(self, innovation: Innovation) -> bool:
+        return math.hypot(*innovation.error[:2]) < _NEAR_TAGS * self.ensemble.model.tag_side
 
-    def _must_guess(self, time: float) -> bool:
-        if self._has_turned:
+    def _explain(self, misfit: Innovation) -> None:
+        """One misfit may be a ghost. Two that agree are a change of delay, or else a disturbance."""
+        self.monitor.note_misfit(misfit.fix.at)
+        self._misfits = [*self._misfits[-3:], misfit]
+        tag_side = self.ensemble.model.tag_side
+        if not any(math.dist(misfit.error[:2], other.error[:2]) < tag_side for other in self._misfits[:-1]):
+            return
+        if (
+            self._retime(self.ensemble, [other.fix for other in self._misfits])
+            or self._retime_from_checkpoint()
+        ):
+            return
+        distance, turn = math.hypot(*misfit.error[:2]), abs(misfit.error[2]) if len(misfit.error) > 2 else 0.0
+        if not self._is_near(misfit):
+            return
+        self.monitor.note_disturbance(misfit.fix.at, distance / tag_side + turn / 2)
+        ensemble, shifts = self.ensemble, np.zeros((STATE_ROWS, 1))
+        shifts[POSE, 0] = distance, distance, turn + min(distance / tag_side, 0.4)
+        ensemble.seen_until = misfit.captured_at
+        ensemble.displace(shifts * ensemble.noise(STATE_ROWS))
+        self._wander(10.0 * distance / tag_side + 2.0)
+        ensemble.extend(misfit.fix.at)
+        self._accept(ensemble.innovation(misfit.fix, self.noise))
+
+    def _retime_from_checkpoint(self) -> bool:
+        """A gradual misfit has been fused in part, so the test starts from before it."""
+        recent = list(self._checkpoints)[-2:]
+        forecast, fixes = recent[0][0].copy(), [fix for _, since in recent for fix in since]
+        forecast.rewind(forecast.seen_until)
+        forecast.extend(min(fixes[-1].at, forecast.seen_until + 2.0))
+        return len(fixes) > 1 and self._retime(forecast, fixes)
+
+    def _retime(self, forecast: Ensemble, fixes: Sequence[Fix]) -> bool:
+        if not (change := find_delay_change(forecast, fixes, self.noise)):
             return False
-        run = self.beliefs[0].run.next
-        while run and run.start <= time:
-            if run.phases[0].gait[1]:
-                return True
-            run = run.next
-        return False
+        self.ensemble, self._misfits, self._cusum = forecast, [], 0.0
+        self._checkpoints.clear()
+        del self._rest[:]
+        forecast.extend(fixes[-1].at)
+        for index, fix in enumerate(fixes):
+            if index == change.first_fix:
+                order, blur = forecast.noise(2)
+                forecast.set_parameters(DELAY, change.delays_s[order.argsort().argsort()] + 0.03 * blur)
+            if (innovation := forecast.innovation(fix, self.noise)).nis <= _GATE_NIS:
+                self._accept(innovation)
+        return True
 
-    def _compare(self, weighings: list[Weighing]) -> Weighing:
-        fused = [weighing for weighing in weighings if weighing.verdict is Verdict.FUSED]
-        if not fused:
-            return weighings[0]
-        costs = [cost + weighing.cost for cost, weighing in zip(self._costs, weighings, strict=True)]
-        order = sorted(range(len(costs)), key=costs.__getitem__)
-        order = [index for index in order if costs[index] < costs[order[0]] + _DECISIVE_COST]
-        self.beliefs, self._costs = (
-            [self.beliefs[index] for index in order],
-            [costs[index] for index in order],
+    def _accept(self, innovation: Innovation) -> None:
+        ensemble, fix, commands = self.ensemble, innovation.fix, self._commands
+        elapsed_s = max(innovation.captured_at - ensemble.seen_until, 0.0)
+        ensemble.fuse(innovation)
+        self._misfits = []
+        seen, tag_side = ensemble.state_at(ensemble.seen_until), ensemble.model.tag_side
+        speed, turn_rate = (
+            float(mean(np.abs(rate))) for rate in ensemble.model.velocity(seen, ensemble.coefficients)
         )
-        if len({belief.mean[state.SPIN] > 0 for belief in self.beliefs}) == 1:
-            merged = merge(self.beliefs, [math.exp((self._costs[0] - cost) / 2) for cost in self._costs])
-            is_seen = self.at_rest or merged.deviation(state.HEADING) < math.radians(3.5)
-            if len(order) == 1 or (
-                is_seen and merged.deviation(state.SPIN) < 0.4 * abs(merged.mean[state.SPIN])
-            ):
-                self.beliefs, self.knows_spin = [merged], True
-        return fused[0]
+        is_seen_moving = speed / tag_side + turn_rate > _STILL_TAGS_S
+        if is_seen_moving:
+            self._unwandered_s += elapsed_s
+            if self._unwandered_s > 0.25:
+                self._wander(self._unwandered_s)
+                self._unwandered_s = 0.0
+            self._delay_drift.update(ensemble, fix.at)
+        self.monitor.note_travel(speed * elapsed_s / tag_side)
+        if excess := self._tuner.update(ensemble, fix.at, is_moving=commands.is_moving):
+            self.monitor.note_disturbance(fix.at, excess / tag_side / 2)
+        self.confirmation.note(
+            float(mean(seen[HEADING])),
+            speed * elapsed_s,
+            max(0.12 * tag_side, 5 * self.noise.sigma),
+            is_measured=fix.heading_rad is not None,
+        )
+        delay_s, self.newest = fix.stamp - innovation.captured_at, fix
+        if (
+            not is_seen_moving
+            and innovation.captured_at - 2 * math.sqrt(variance(ensemble.parameters[DELAY]))
+            > commands.still_since
+        ):
+            self._note_rest(fix)
+        elif self._rest:
+            self._end_rest()
+        self.monitor.note_fit(fix.at, innovation.captured_at, delay_s, is_settled=self.is_settled)
 
-    def _note_fused(self, fix: Fix) -> None:
-        best = self.beliefs[0]
-        self.fused_at, self._last_fused = fix.at, best.waypoint()
-        self._decoy.note_fused(fix)
-        self._misses.clear()
-        if best.gait_since != self._rest_since:
-            self._rest_since = best.gait_since
-            self.at_rest.clear()
-        if best.gait != AT_REST or best.time < best.gait_since + _COASTING_S * best.roughness:
-            return
-        if self.at_rest:
-            hop = fix.distance_to(self.at_rest[-1])
-            self.noise_px = max(math.sqrt(0.95 * self.noise_px**2 + 0.05 * hop**2 / 4), LEAST_NOISE_PX)
-        self.at_rest.append(fix)
-        self.is_lost |= was_turned_by_hand(best, self.at_rest)
+    def _wander(self, driving_s: float) -> None:
+        """Batteries sag and floors differ. This also keeps the ensemble from collapsing."""
+        ensemble = self.ensemble
+        steps = math.sqrt(driving_s) * self._drift * ensemble.noise(len(self._drift))
+        ensemble.set_parameters(slice(None), ensemble.parameters + steps)
 
-    def _note_missed(self, fix: Fix, weighing: Weighing) -> None:
-        self._misses.append((fix.at, weighing))
-        self._decoy.note_rejected(fix, self.noise_px)
-        near = [miss for _, miss in self._misses if miss.miss_px < _ELSEWHERE_PX]
-        if len(near) >= 2:
-            self.trust.shake(fix.at)
-        if len(near) >= 2 and all(miss.verdict is Verdict.OFF_PACE for miss in near[-2:]):
-            for belief in self.beliefs:
-                loosen_pace(belief, near[-1].miss_px)
-            self.at_rest.clear()
-            self.is_lost |= not self.plausibility.allows_slip(fix.at)
-        # Fixes far away are more likely of something else, so the vehicle gets longer to show again.
-        patience_s = _LOST_AFTER_S if len(near) >= 4 else _REPLACED_AFTER_S
-        if len(self._misses) >= 4 and fix.at - self.fused_at > patience_s:
-            self.is_lost, self.was_misfit = True, len(near) >= 4
+    def _note_rest(self, fix: Fix) -> None:
+        if self._rest_after is not self._commands.last_move:
+            self._end_rest()
+            self._rest_after = self._commands.last_move
+        self._rest.append(fix)
+        if len(self._rest) % 4 == 0:
+            self.noise = self.rest()
+        if len(self._rest) == _LONGEST_REST:
+            self.noise_model.learn(self._rest[: _LONGEST_REST // 2])
+            del self._rest[: _LONGEST_REST // 2]
+
+    def _end_rest(self) -> None:
+        self.noise_model.learn(self._rest)
+        self._rest = []

@@ -107,7 +107,7 @@ def _shadow_estimates(shadow: Tracker, seen: Sequence[Seen], own: Sequence[Estim
     estimates, fed = [], 0
     for moment in own:
         while fed < len(seen) and seen[fed].at <= moment.at:
-            shadow.observe(seen[fed].at, seen[fed].sighting)
+            shadow.observe(seen[fed])
             fed += 1
         estimates.append(shadow.estimate(moment.at) or moment)
     return estimates

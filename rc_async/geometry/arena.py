@@ -13,12 +13,19 @@ Floats = NDArray[np.float64]
 
 class Arena:
     def __init__(
-        self, boundary: Sequence[Point], zones: Sequence[Sequence[Point]] = (), body_radius: float = 0.0
+        self,
+        boundary: Sequence[Point],
+        zones: Sequence[Sequence[Point]] = (),
+        body_radius: float = 0.0,
+        tag_side: float = 38.0,
+        view: Sequence[Point] | None = None,
     ) -> None:
+        """`view` is what the camera can watch, if the boundary may reach beyond that."""
         self.boundary = tuple(boundary)
         self.zones = tuple(map(tuple, zones))
-        self.body_radius = body_radius
-        polygons = [np.array(polygon, float) for polygon in (boundary, *zones)]
+        self.body_radius, self.tag_side = body_radius, tag_side
+        self._fences = (self.boundary, tuple(view)) if view else (self.boundary,)
+        polygons = [np.array(polygon, float) for polygon in (*self._fences, *zones)]
         starts = np.concatenate(polygons)
         spans = np.concatenate([np.roll(polygon, -1, axis=0) for polygon in polygons]) - starts
         owners = np.repeat(np.arange(len(polygons)), [len(polygon) for polygon in polygons])
@@ -26,15 +33,19 @@ class Arena:
         self._dx, self._dy = spans.T
         self._per_length_squared = 1 / np.maximum((spans**2).sum(axis=1), 1e-12)
         self._run_per_rise = self._dx / np.where(self._dy == 0, 1, self._dy)
-        self._padding = np.where(owners == 0, 0.0, body_radius)
+        self._padding = np.where(owners < len(self._fences), 0.0, body_radius)
         self._ownership = (owners[:, None] == np.arange(len(polygons))).astype(float)
-        self._allowed_parity = (np.arange(len(polygons)) == 0).astype(float)
+        self._allowed_parity = (np.arange(len(polygons)) < len(self._fences)).astype(float)
 
     @cached_property
     def bounds(self) -> tuple[float, float, float, float]:
         """Left, top, right and bottom."""
-        xs, ys = zip(*self.boundary, strict=True)
-        return min(xs), min(ys), max(xs), max(ys)
+        left, top = np.max([np.min(fence, axis=0) for fence in self._fences], axis=0).tolist()
+        right, bottom = np.min([np.max(fence, axis=0) for fence in self._fences], axis=0).tolist()
+        return left, top, right, bottom
+
+    def without_zones(self) -> "Arena":
+        return Arena(self.boundary, (), self.body_radius, self.tag_side, *self._fences[1:])
 
     def clearance_at(self, point: Point) -> float:
         return float(self.clearance(np.array([point[0]]), np.array([point[1]]))[0])
@@ -52,7 +63,8 @@ class Arena:
         xx, xy, yy = spread[:, :, None]
         variance = away_x * (xx * away_x + 2 * xy * away_y) + yy * away_y * away_y
         deviation = np.sqrt(np.abs(variance) / (away_x * away_x + away_y * away_y + 1e-12))
-        return clearance, (gaps - sigmas * deviation).min(axis=1) + 2 * np.minimum(clearance, 0)
+        outside = clearance - sigmas * deviation[np.arange(len(x)), gaps.argmin(axis=1)]
+        return clearance, np.where(clearance >= 0, (gaps - sigmas * deviation).min(axis=1), outside)
 
     def _survey(self, x: Floats, y: Floats) -> tuple[Floats, Floats, Floats, Floats]:
         from_x, from_y = x[:, None] - self._x, y[:, None] - self._y

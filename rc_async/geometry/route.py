@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from rc_async.geometry.arena import Arena, Floats
 from rc_async.geometry.plane import Point
 
-_COMFORT_PX = 45.0
-_NARROWEST_PX = 11.0
+_COMFORT_TAGS = 1.2
+_NARROWEST_TAGS = 0.29
 """No route passes nearer than this to an edge or a zone, except at its two ends."""
 
 _CELLS = 5000
@@ -20,8 +20,8 @@ _AIMS_TRIED = 16
 _SHORTCUT_SLACK = 1.03
 
 
-def _cost_per_px(clearance: Floats) -> Floats:
-    return np.asarray(1 + 4 * np.maximum(1 - clearance / _COMFORT_PX, 0) ** 2)
+def _cost_per_length(clearance: Floats, arena: Arena) -> Floats:
+    return np.asarray(1 + 4 * np.maximum(1 - clearance / (_COMFORT_TAGS * arena.tag_side), 0) ** 2)
 
 
 class _CostMap:
@@ -38,19 +38,22 @@ class _CostMap:
         self.x, self.y = grid_x.ravel(), grid_y.ravel()
         self.clearance = np.concatenate([arena.clearance(*row) for row in zip(grid_x, grid_y, strict=True)])
         self._arena = arena
-        self._open = self.clearance >= max(_NARROWEST_PX, 0.71 * cell)
+        self._open = self.clearance >= max(_NARROWEST_TAGS * arena.tag_side, 0.71 * cell)
         self.to_go = [math.inf] * len(self.x)
         self.next = [-1] * len(self.x)
         self._search(self.cells_in_reach(target))
 
     def cells_in_reach(self, point: Point) -> list[tuple[float, int]]:
         """The nearest open cells to which a straight line from the point gets no tighter than it starts."""
+        tag_side = self._arena.tag_side
         distances = np.where(self._open, np.hypot(self.x - point[0], self.y - point[1]), np.inf)
         nearest = np.argpartition(distances, 6)[:6]
-        nearest = nearest[distances[nearest] < 2 * _COMFORT_PX + self.cell]
+        nearest = nearest[distances[nearest] < 2 * _COMFORT_TAGS * tag_side + self.cell]
         lines = _lines(point, self.x[nearest], self.y[nearest], _LINE_SHARES[::8])
         clearances = self._arena.clearance(lines[0].ravel(), lines[1].ravel()).reshape(lines[0].shape)
-        clear = clearances.min(axis=1) >= np.minimum(clearances[:, 0] - 1, _NARROWEST_PX / 2)
+        clear = clearances.min(axis=1) >= np.minimum(
+            clearances[:, 0] - tag_side / 40, _NARROWEST_TAGS * tag_side / 2
+        )
         return [(float(distances[cell]), int(cell)) for cell in nearest[clear]]
 
     def cell_at(self, x: Floats, y: Floats) -> NDArray[np.int64]:
@@ -59,7 +62,9 @@ class _CostMap:
         return np.asarray(np.clip(rows * self.shape[1] + columns, 0, len(self.x) - 1))
 
     def _search(self, frontier: list[tuple[float, int]]) -> None:
-        costs = np.where(self._open, _cost_per_px(self.clearance) * self.cell, np.inf).tolist()
+        costs = np.where(
+            self._open, _cost_per_length(self.clearance, self._arena) * self.cell, np.inf
+        ).tolist()
         moves = [(dy * self.shape[1] + dx, length) for dx, dy, length in _NEIGHBOURS]
         to_go = self.to_go
         for distance, cell in frontier:
@@ -81,6 +86,7 @@ class Route:
         self.arena = arena
         self.target = target
         self._costs: _CostMap | None = None
+        self._aimed: tuple[Point, Point | None] | None = None
 
     @property
     def _map(self) -> _CostMap:
@@ -90,12 +96,17 @@ class Route:
     def to_go(self, start: Point) -> float:
         """Roughly how far it still is, a tight place counting for more."""
         direct = math.dist(start, self.target)
-        if self._costs is None or (direct < _COMFORT_PX and self.is_plain(start)):
+        if self._costs is None or (direct < _COMFORT_TAGS * self.arena.tag_side and self.is_plain(start)):
             return direct
         return self._costs.to_go[int(self._costs.cell_at(np.array(start[0]), np.array(start[1])))]
 
     def aim(self, start: Point) -> Point | None:
         """The furthest point of the route that is worth heading straight for, if there is a route."""
+        if not self._aimed or math.dist(start, self._aimed[0]) > self.arena.tag_side / 4:
+            self._aimed = start, self._find_aim(start)
+        return self._aimed[1]
+
+    def _find_aim(self, start: Point) -> Point | None:
         if self.is_plain(start):
             return self.target
         if not (cells := self._cells(start)):
@@ -104,10 +115,14 @@ class Route:
         tried = [cells[index] for index in np.geomspace(1, len(cells), _AIMS_TRIED).astype(int) - 1]
         x, y = np.append(costs.x[tried], self.target[0]), np.append(costs.y[tried], self.target[1])
         clearances = costs.clearance[costs.cell_at(*_lines(start, x, y, _LINE_SHARES))]
-        straight = np.hypot(x - start[0], y - start[1]) * _cost_per_px(clearances).mean(axis=1)
+        straight = np.hypot(x - start[0], y - start[1]) * _cost_per_length(clearances, self.arena).mean(
+            axis=1
+        )
         winding = straight[0] + costs.to_go[cells[0]] - np.array([*(costs.to_go[c] for c in tried), 0.0])
         ends = np.minimum(clearances[:, 0], clearances[:, -1])
-        clear = clearances.min(axis=1) >= np.minimum(ends - costs.cell / 2, _NARROWEST_PX + 4)
+        clear = clearances.min(axis=1) >= np.minimum(
+            ends - costs.cell / 2, 1.35 * _NARROWEST_TAGS * self.arena.tag_side
+        )
         (good,) = np.nonzero(clear & (straight <= _SHORTCUT_SLACK * winding + costs.cell))
         best = good[-1] if len(good) else 0
         return self.target if best == len(tried) else (float(x[best]), float(y[best]))
@@ -124,7 +139,8 @@ class Route:
         (x,), (y,) = _lines(start, np.array([self.target[0]]), np.array([self.target[1]]), _LINE_SHARES)
         clearance = self.arena.clearance(x, y)
         spacing = math.dist(start, self.target) / len(_LINE_SHARES)
-        needed = min(clearance[0], clearance[-1], _COMFORT_PX) - 1
+        tag_side = self.arena.tag_side
+        needed = min(clearance[0], clearance[-1], _COMFORT_TAGS * tag_side) - tag_side / 40
         return bool(clearance.min() >= needed and (clearance[1:] + clearance[:-1]).min() > spacing)
 
     def _cells(self, start: Point) -> list[int]:

@@ -209,8 +209,8 @@ def _describe(pilot: Pilot, now: float) -> dict[str, object]:
     known = pilot.calibration() or pilot.tracker.known
     return {
         "path": pilot.planned_path(now),
-        "tolerance_px": pilot.agent.tolerance_px,
+        "tolerance_px": pilot.tolerance_px,
         "tag_px": pilot.first_sighting.size_px,
-        "round_trip_s": 2 * pilot.tracker.timeline.link.one_way_s,
+        "round_trip_s": 2 * pilot.tracker.commands.link.one_way_s,
         "calibration": known and known.model_dump(include={"step_px", "turn_deg", "power_percent"}),
     }

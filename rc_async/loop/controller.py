@@ -13,6 +13,7 @@ from hal.errors import DeviceError, InputError
 from rc_async.agents.contract import LOOKING, Decision
 from rc_async.config.run import Config
 from rc_async.errors import TripCalledOff, TripFailed
+from rc_async.estimation.capture_times import CaptureClock
 from rc_async.estimation.contract import BLIND_AFTER_S
 from rc_async.events import (
     Arrived,
@@ -140,26 +141,34 @@ class Controller:
             self._delay_line.put(await self._source.next_sighting())
 
     async def _estimate(self) -> None:
+        clock = CaptureClock()
         while True:
-            arrived, now = await self._delay_line.get(), self._loop.time()
-            sighting = self._intake.admit(arrived, now, self.pilot.tracker if self.pilot else None)
-            if not sighting:
-                continue
-            if not self.pilot or (self._must_restart and now > max(self.pilot.all_seen_at, self._restart_at)):
-                self.pilot = self._start_pilot(now, sighting)
-            self.pilot.tracker.observe(now, sighting)
-            self._alarm.ring()
-            if self.stream.is_heard:
-                self.stream.publish(Seen(now, sighting))
-                if estimate := self.pilot.tracker.estimate(now):
-                    self.stream.publish(estimate)
+            burst = [await self._delay_line.get()]
+            while wait_s := clock.burst_wait_s(burst):
+                if not (arrival := await self._delay_line.get_within(wait_s)):
+                    break
+                burst.append(arrival)
+            now = self._loop.time()
+            for dated, *timing in clock.date(burst, now):
+                if sighting := self._intake.admit(dated, now, self.pilot.tracker if self.pilot else None):
+                    self._observe(Seen(now, sighting, *timing))
+
+    def _observe(self, seen: Seen) -> None:
+        if not self.pilot or (self._must_restart and seen.at > max(self.pilot.all_seen_at, self._restart_at)):
+            self.pilot = self._start_pilot(seen.at, seen.sighting)
+        self.pilot.tracker.observe(seen)
+        self._alarm.ring()
+        if self.stream.is_heard:
+            self.stream.publish(seen)
+            if estimate := self.pilot.tracker.estimate(seen.at):
+                self.stream.publish(estimate)
 
     def _start_pilot(self, now: float, sighting: Sighting) -> Pilot:
-        vehicle = self._vehicle
+        vehicle, first = self._vehicle, self.pilot.first_sighting if self.pilot else sighting
         start = TrackingStarted(
-            now, self.config, sighting.frame_size, vehicle.abilities, vehicle.round_trip_s
+            now, self.config, sighting.frame_size, vehicle.abilities, vehicle.round_trip_s, first
         )
-        pilot = Pilot(start, self._policy, self.pilot.first_sighting if self.pilot else sighting)
+        pilot = Pilot(start, self._policy)
         self._must_restart = False
         self.stream.publish(start)
         self._check_trips(pilot)
@@ -187,16 +196,13 @@ class Controller:
         if self._is_sending:
             return Decision(self.doing)
         try:
-            decision = self.pilot.decide(now, trip.target)
+            decision, arrival = self.pilot.decide(now, trip.target)
         except TripFailed as failure:
             self._halt_if_moving()
             self._trips.fail(failure)
             self.stream.publish(Fault(now, str(failure)))
             return Decision(str(failure))
-        if decision.has_arrived:
-            estimate = self.pilot.tracker.estimate(now)
-            assert estimate
-            arrival = Arrived(now, trip.target, (estimate.x, estimate.y))
+        if arrival:
             trip.outcome.set_result(arrival)
             self.stream.publish(arrival)
         return decision
@@ -237,14 +243,13 @@ class Controller:
             self.stream.publish(Fault(self._loop.time(), str(mistake)))
 
     def _halt_if_moving(self) -> None:
-        last = self.pilot.tracker.timeline.last if self.pilot else None
-        is_moving = (last and last.is_move and last.awaited) or self._is_sending
+        is_moving = (self.pilot and self.pilot.tracker.commands.is_moving) or self._is_sending
         if is_moving and self._vehicle.abilities.can_cut:
             self._send(Halt(lock=self.is_stopped))
 
     @property
     def _is_sending(self) -> bool:
-        """A command has been given to the vehicle's driver, but is not yet on the timeline."""
+        """A command has been given to the vehicle's driver, but is not yet in the command history."""
         return self._unsent is not None and not self._unsent.done()
 
     def _send(self, command: Command) -> None:
@@ -252,7 +257,7 @@ class Controller:
 
     def _note_report(self, report: Report) -> None:
         if self.pilot:
-            self.pilot.tracker.timeline.note(report)
+            self.pilot.tracker.note(report)
         if isinstance(report, CommandReport):
             if report.stage is Stage.SENT:
                 self._unsent = None

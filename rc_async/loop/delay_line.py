@@ -24,8 +24,17 @@ class DelayLine:
             await asyncio.sleep(entry[0] + self._hold_s - clock())
             self._released.put_nowait(entry)
 
-    async def get(self) -> Sighting:
-        """The time that it spent here is added to its age."""
+    async def get(self) -> tuple[float, Sighting]:
+        """The time, and a sighting whose age has grown by its stay here."""
         entered_at, sighting = await self._released.get()
-        held_s = asyncio.get_running_loop().time() - entered_at
-        return replace(sighting, age_s=sighting.age_s + held_s) if held_s else sighting
+        now = asyncio.get_running_loop().time()
+        return now, replace(
+            sighting, age_s=sighting.age_s + now - entered_at
+        ) if now > entered_at else sighting
+
+    async def get_within(self, seconds: float) -> tuple[float, Sighting] | None:
+        try:
+            async with asyncio.timeout(seconds):
+                return await self.get()
+        except TimeoutError:
+            return None

@@ -14,7 +14,16 @@ _TAG_PX_PER_WIDTH = 38 / 640
 """Taken when the source does not give the tag's size."""
 _BODY_PER_TAG = 1.25
 """A 20 × 15 cm chassis under a 10 cm tag."""
-_TARGET_LEEWAY_PX = 2.0
+_TARGET_LEEWAY_TAGS = 0.05
+
+
+def tag_side_on_floor(
+    floor: Floor, frame_size: tuple[int, int], tag_px: float | None, tag_at: Point | None
+) -> float:
+    """The tag was `tag_px` wide when it was seen at the pixel `tag_at`."""
+    if not tag_px:
+        return _TAG_PX_PER_WIDTH * frame_size[0]
+    return tag_px * math.sqrt(math.prod(floor.stretch(tag_at))) if tag_at else tag_px
 
 
 def make_arena(
@@ -24,26 +33,25 @@ def make_arena(
     tag_px: float | None,
     tag_at: Point | None = None,
 ) -> Arena:
-    """The tag was `tag_px` wide when it was seen at the pixel `tag_at`."""
     width, height = frame_size
-    tag_side = tag_px or _TAG_PX_PER_WIDTH * width
+    tag_side = tag_side_on_floor(floor, frame_size, tag_px, tag_at)
     inset = min(tag_side / math.sqrt(2), width / 4, height / 4)
     if isinstance(floor, CalibratedFloor):
-        if tag_px and tag_at:
-            tag_side, inset = tag_px * math.sqrt(math.prod(floor.stretch(tag_at))), 0.0
         coverage = Coverage(floor, tag_side)
-        boundary = (
-            coverage.boundary(config.boundary) if config.boundary else coverage.whole_tag(frame_size, inset)
-        )
+        view = coverage.whole_tag(frame_size, 0.0 if tag_px and tag_at else inset)
+        boundary = config.boundary and coverage.boundary(config.boundary)
         zones = [coverage.zone(zone) for zone in config.keep_out]
     else:
         right, bottom = width - 1 - inset, height - 1 - inset
-        boundary = list(config.boundary or ((inset, inset), (right, inset), (right, bottom), (inset, bottom)))
-        zones = [list(zone) for zone in config.keep_out]
+        view = [(inset, inset), (right, inset), (right, bottom), (inset, bottom)]
+        boundary, zones = config.boundary and list(config.boundary), [list(zone) for zone in config.keep_out]
     if config.boundary_m:
         boundary = [floor.from_metres(point) for point in config.boundary_m]
     zones += [[floor.from_metres(point) for point in zone] for zone in config.keep_out_m]
-    return Arena(boundary, zones, _body_radius(config, floor, tag_side))
+    radius = _body_radius(config, floor, tag_side)
+    return (
+        Arena(boundary, zones, radius, tag_side, view) if boundary else Arena(view, zones, radius, tag_side)
+    )
 
 
 def check_in_picture(target: Point, frame_size: tuple[int, int]) -> None:
@@ -61,13 +69,16 @@ def check_place(
     place: Point, arena: Arena, name: str, shown: Callable[[Point], Point], decimals: int
 ) -> None:
     """`shown` leads from the floor to the units in which the user named the target."""
-    if Arena(arena.boundary).clearance_at(place) < -_TARGET_LEEWAY_PX:
+    leeway = _TARGET_LEEWAY_TAGS * arena.tag_side
+    if arena.without_zones().clearance_at(place) < -leeway:
+        left, top, right, bottom = arena.bounds
+        corners = [(min(max(x, left), right), min(max(y, top), bottom)) for x, y in arena.boundary]
         xs, ys = (
             f"{min(values):.{decimals}f} to {max(values):.{decimals}f}"
-            for values in zip(*map(shown, arena.boundary), strict=True)
+            for values in zip(*map(shown, corners), strict=True)
         )
         raise InputError(f"The target {name} is outside the field, which lies within x {xs} and y {ys}.")
-    if arena.clearance_at(place) < -_TARGET_LEEWAY_PX:
+    if arena.clearance_at(place) < -leeway:
         raise InputError(f"The target {name} would put the vehicle's body in a keep-out zone.")
 
 

@@ -53,7 +53,7 @@ class Intake:
         """A noiseless source repeats itself whenever the scene is still, so only motion shows it frozen."""
         if now - self._fresh_at < _DOUBLED_FRAME_S:
             return False
-        driving_s, delay_s = tracker.timeline.driving_s, tracker.estimator.delay_s
+        driving_s, delay_s = tracker.commands.driving_s, tracker.estimator.delay_s
         if delay_s is None:
             unseen_s = driving_s(self._fresh_at - repeat.age_s, now - repeat.age_s - LONGEST_DELAY_S)
             is_frozen, is_driving = unseen_s > _TOO_SHORT_TO_SHOW_S, False

@@ -2,20 +2,26 @@
 
 import math
 
-from hal.contracts.vision import Sighting
+from hal.contracts.vehicle import Report
 from rc_async.camera_calibration.mapping import floor_for
+from rc_async.estimation.commands import CommandHistory
 from rc_async.estimation.contract import Fix
 from rc_async.estimation.predictive import PredictiveEstimator
 from rc_async.estimation.thesis import NewestSighting, ThesisKalman
-from rc_async.estimation.timeline import Timeline
-from rc_async.events import Estimated, TrackingStarted
+from rc_async.events import Estimated, Seen, TrackingStarted
+from rc_async.loop.field import tag_side_on_floor
+from rc_async.motion.differential import DifferentialModel
+from rc_async.motion.step import StepModel
 
 
 class Tracker:
     def __init__(self, start: TrackingStarted) -> None:
-        config = start.config
+        config, tag = start.config, start.first_sighting
         self.floor = floor_for(config, start.frame_size)
-        self.timeline = Timeline(start.round_trip_s)
+        self.commands = CommandHistory(start.at, start.round_trip_s)
+        tag_side = tag_side_on_floor(
+            self.floor, start.frame_size, tag and tag.size_px, tag and (tag.x, tag.y)
+        )
         known = config.calibration
         applies = known and known.applies_to(start.frame_size, timed=start.abilities.timed)
         self.known = known = known if applies else None
@@ -24,20 +30,26 @@ class Tracker:
         delay_s = None if delay_ms is None else (delay_ms + config.add_delay_ms) / 1000
         self.estimator: PredictiveEstimator | NewestSighting
         if config.agent == "predictive":
-            self.estimator = PredictiveEstimator(self.timeline, known, delay_s)
+            model = (DifferentialModel if start.abilities.timed else StepModel)(tag_side)
+            self.estimator = PredictiveEstimator(self.commands, model, known, delay_s)
         else:
-            self.estimator = (ThesisKalman if config.agent == "kalman" else NewestSighting)(
-                self.timeline, delay_s
-            )
+            kind = ThesisKalman if config.agent == "kalman" else NewestSighting
+            self.estimator = kind(self.commands, tag_side, delay_s)
 
-    def observe(self, at: float, sighting: Sighting) -> None:
+    def note(self, report: Report) -> None:
+        self.commands.note(report)
+        self.estimator.note(report)
+
+    def observe(self, seen: Seen) -> None:
+        sighting = seen.sighting
         point, heading = (sighting.x, sighting.y), sighting.heading_rad
         if heading is not None:
             heading = self.floor.heading_from_image(point, heading)
         if self._start_heading_deg is not None and isinstance(self.estimator, PredictiveEstimator):
             told_rad, self._start_heading_deg = math.radians(self._start_heading_deg), None
             self.estimator.start_heading_rad = self.floor.heading_from_image(point, told_rad)
-        self.estimator.observe(Fix(at, sighting.age_s, *self.floor.from_image(point), heading))
+        x, y = self.floor.from_image(point)
+        self.estimator.observe(Fix(seen.at, sighting.age_s, x, y, heading, seen.jitter_s, seen.skip_s))
 
     def estimate(self, now: float) -> Estimated | None:
         if (estimate := self.estimator.estimate(now)) is None:

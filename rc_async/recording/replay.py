@@ -55,13 +55,13 @@ def _estimated_again(events: Iterable[Event], agent: AgentName | None) -> Iterat
             if moment:
                 yield moment
             at, sighting = event.at, event.sighting
-            tracker.observe(at, sighting)
-            is_moving = tracker.timeline.still_since > at
+            tracker.observe(event)
+            is_moving = tracker.commands.still_since > at
             moment = Moment(at, start.config.agent, (sighting.x, sighting.y), is_moving, tracker.estimate(at))
         elif isinstance(event, Estimated) and moment:
             moment.recorded = event
         elif isinstance(event, CommandReport | LinkReport) and tracker:
-            tracker.timeline.note(event)
+            tracker.note(event)
         # Each part of a long recording repeats the start.
         elif isinstance(event, TrackingStarted) and not (start and start.at == event.at):
             start = (

@@ -1,0 +1,39 @@
+"""Ends a trip that gets no nearer, and names what held it up."""
+
+import enum
+import math
+from collections import Counter
+
+from rc_async.errors import TripFailed
+
+_PATIENCE_S, _PATIENCE_DELAYS = 45.0, 25
+_LONGEST_TURN_S = 2.0
+"""Between decisions. A longer gap is a pause that the user or a device made."""
+
+
+class Hindrance(enum.Enum):
+    LINK = "The link to the vehicle is too slow or drops too often for a step to be cut short here."
+    PICTURE = (
+        "The sightings keep disagreeing with the commands: the picture is too uneven or shows something else."
+    )
+    ROOM = "The vehicle has too little room between the edges and the keep-out zones."
+    VEHICLE = "The vehicle does not move as it is told. Check its wheels and its battery."
+
+
+class ProgressWatchdog:
+    def __init__(self, now: float) -> None:
+        self._nearest, self._at = math.inf, now
+        self._lost_s: Counter[Hindrance] = Counter()
+
+    def note_distance(self, to_go: float, least_gain: float) -> None:
+        if to_go < self._nearest - min(least_gain, to_go / 2):
+            self._nearest = to_go
+            self._lost_s.clear()
+
+    def check(self, now: float, delay_s: float, hindrance: Hindrance) -> None:
+        """The time since the last call is put down to this hindrance."""
+        self._lost_s[hindrance] += min(now - self._at, _LONGEST_TURN_S)  # type: ignore[assignment]
+        self._at, lost_s = now, sum(self._lost_s.values())
+        if lost_s > _PATIENCE_S + _PATIENCE_DELAYS * delay_s:
+            cause = self._lost_s.most_common(1)[0][0]
+            raise TripFailed(f"The vehicle has come no nearer for {lost_s:.0f} s. {cause.value}")

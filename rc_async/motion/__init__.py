@@ -1,0 +1,1 @@
+"""Motion models: how each kind of vehicle answers its commands."""

@@ -14,8 +14,8 @@ from benchmarks.program import cost_of, scratch_folder, tenfold
 from benchmarks.timing import Row, median_ms
 from benchmarks.yolov3_tiny import load_yolov3_tiny, write_yolov3_tiny
 from hal.detectors.loading import load_detector
-from hal.footage import open_video
 from hal.runtimes.choice import open_runtime
+from hal.video.footage import open_video
 from rc_async.training.boxes.network import BoxNet
 from rc_async.training.boxes.train import Recipe
 

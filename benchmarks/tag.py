@@ -12,9 +12,9 @@ from benchmarks.program import cost_of, scratch_folder, tenfold
 from benchmarks.timing import Row, median_ms
 from benchmarks.yolov3_tiny import CFG, load_yolov3_tiny, write_yolov3_tiny
 from hal.contracts.vision import Detector, Image
-from hal.model_folder import ModelFolder
 from hal.runtimes.choice import RuntimeName, open_runtime
-from rc_async.detector_choice import choose_detector
+from hal.runtimes.model_folder import ModelFolder
+from rc_async.assembly.detector_choice import choose_detector
 from sims.pose import Pose
 from sims.renderer import Renderer
 

@@ -10,7 +10,7 @@ import numpy as np
 from hal.contracts.inference import Runtime
 from hal.contracts.vision import Image
 from hal.detectors.yolo.darknet_convert import convert_darknet
-from hal.model_folder import ModelFolder
+from hal.runtimes.model_folder import ModelFolder
 
 CFG = "yolov3-tiny.cfg"
 _SIZE_PX = 416

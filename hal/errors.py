@@ -3,7 +3,7 @@
 Their words reach the terminal, logs, recordings and the live page, so addresses are redacted here.
 """
 
-from hal.redact import redact
+from hal.addresses.redact import redact
 
 
 class InputError(ValueError):

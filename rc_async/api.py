@@ -36,9 +36,9 @@ from rc_async.events import (
 from rc_async.loop.controller import Controller
 from rc_async.loop.metres import metres_to_pixels
 from rc_async.policy.contract import ACTIONS, Policy, Situation
+from rc_async.process.signals import run_until_signal
 from rc_async.recording.reader import DamagedRecording, read_events
 from rc_async.recording.replay import Moment, replay_events
-from rc_async.signals import run_until_signal
 from sims.conformance.firmware import check_firmware
 from sims.conformance.vehicle import check_link, check_vehicle
 from sims.conformance.vision import check_camera, check_sightings

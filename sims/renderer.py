@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hal.contracts.vision import Image
-from hal.tag import CELLS_PER_SIDE, tag_cells
+from hal.detectors.tag_marker import CELLS_PER_SIDE, tag_cells
 from sims.floor import make_floor
 from sims.pose import Pose
 

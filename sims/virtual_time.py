@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from hal.offload import call_in_loop
+from hal.concurrency.offload import call_in_loop
 
 _Result = TypeVar("_Result")
 

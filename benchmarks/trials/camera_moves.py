@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from benchmarks.trials.camera_pictures import SIZE, disturbed, error_px, noisy, photograph, turned
-from hal.footage import open_footage, read_image
+from hal.video.footage import open_footage, read_image
 from rc_async.camera_calibration.registration import ReferenceView, Verdict
 
 

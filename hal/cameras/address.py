@@ -3,8 +3,8 @@
 import re
 from urllib.parse import urlsplit
 
+from hal.addresses.redact import redact_address
 from hal.errors import InputError
-from hal.redact import redact_address
 
 
 def check_address(url: str) -> None:

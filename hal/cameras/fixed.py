@@ -4,10 +4,10 @@ from collections.abc import Collection, Mapping
 from contextlib import AsyncExitStack
 from typing import Self
 
+from hal.concurrency.opening import open_together
 from hal.contracts.viewpoint import View
 from hal.contracts.vision import Camera, Frame
 from hal.errors import DeviceError
-from hal.opening import open_together
 
 
 class FixedCameras:

@@ -12,10 +12,10 @@ import urllib3
 from requests.adapters import HTTPAdapter
 from requests.auth import HTTPBasicAuth, HTTPDigestAuth
 
+from hal.addresses.redact import redact_address
 from hal.cameras.address import pinned_fingerprint
 from hal.cameras.settings import SILENCE_LIMIT_S
 from hal.errors import DeviceError
-from hal.redact import redact_address
 
 ADDRESS_ADVICE = (
     "open the address in a browser, and use that of the stream itself: "

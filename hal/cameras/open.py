@@ -4,6 +4,7 @@ import re
 from functools import partial
 from pathlib import Path
 
+from hal.addresses.redact import redact_address
 from hal.cameras.address import check_address
 from hal.cameras.csi import CLOSE_LIMIT_S, csi_command, csi_pictures
 from hal.cameras.opencv import stream_pictures
@@ -11,7 +12,6 @@ from hal.cameras.settings import CameraSettings
 from hal.cameras.threaded import ThreadedCamera
 from hal.cameras.usb import UsbCamera
 from hal.errors import InputError
-from hal.redact import redact_address
 
 # The boards' codecs, image processors and raw CSI receivers have video nodes too.
 _NOT_A_WEBCAM = re.compile(r"bcm2835|unicam|rp1-cfe|pispbe|rpivid|rpi-hevc|vi-output")

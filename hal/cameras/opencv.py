@@ -6,11 +6,11 @@ from typing import cast
 
 import cv2
 
+from hal.addresses.redact import redact_address
 from hal.cameras.picture import Picture, Pictures
 from hal.cameras.settings import SILENCE_LIMIT_S
 from hal.contracts.vision import Image
 from hal.errors import DeviceError
-from hal.redact import redact_address
 
 
 def stream_pictures(url: str) -> Pictures:

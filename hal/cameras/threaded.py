@@ -13,9 +13,9 @@ import numpy as np
 
 from hal.cameras.backlog import Backlog
 from hal.cameras.picture import Picture, Pictures
+from hal.concurrency.offload import DaemonThread, ThreadOffload, call_in_loop
 from hal.contracts.vision import Frame, Image
 from hal.errors import DeviceError
-from hal.offload import DaemonThread, ThreadOffload, call_in_loop
 
 
 class _Drain:

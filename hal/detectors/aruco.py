@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hal.contracts.vision import Detection, Image
-from hal.tag import check_tag_id, tag_dictionary
+from hal.detectors.tag_marker import check_tag_id, tag_dictionary
 
 _UNIT_CORNERS = np.array([[-0.5, -0.5], [0.5, -0.5], [0.5, 0.5], [-0.5, 0.5]], np.float32)
 

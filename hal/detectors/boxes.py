@@ -11,7 +11,7 @@ import numpy as np
 from hal.contracts.inference import Runtime, Tensor
 from hal.contracts.vision import Detection, Image
 from hal.errors import InputError
-from hal.model_folder import ModelFolder, Signature
+from hal.runtimes.model_folder import ModelFolder, Signature
 
 KIND = NETWORK = "boxes"
 STRIDE_PX = 8

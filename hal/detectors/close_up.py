@@ -6,7 +6,7 @@ import numpy as np
 from hal.contracts.inference import Runtime, Tensor
 from hal.contracts.vision import Image
 from hal.detectors.boxes import PADDING, BoxNetDetector, Candidates, encode, sigmoid, softmax
-from hal.model_folder import ModelFolder, Signature
+from hal.runtimes.model_folder import ModelFolder, Signature
 
 NETWORK = "close_up"
 SIDE_PX = 64

@@ -8,7 +8,7 @@ from hal.contracts.vision import BoxDetector, Detector
 from hal.detectors.box_follower import BoxFollower
 from hal.detectors.yolo.files import DARKNET_SUFFIXES, model_file, partner
 from hal.errors import InputError
-from hal.model_folder import MANIFEST, ModelFolder
+from hal.runtimes.model_folder import MANIFEST, ModelFolder
 
 _BOX_KINDS = ("boxes", "darknet")
 

@@ -10,7 +10,7 @@ from hal.contracts.vision import Detection, Image
 from hal.detectors import tag_reader, tag_search
 from hal.detectors.change_detector import ChangeDetector
 from hal.detectors.tag_reader import Placement, Reading, read, side_px
-from hal.model_folder import ModelFolder
+from hal.runtimes.model_folder import ModelFolder
 
 _SCORE_TO_FIND = 0.99
 _SCORE_TO_KEEP = 0.8

@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hal.contracts.inference import Network, Tensor
-from hal.model_folder import Signature
-from hal.tag import SYMMETRIES
+from hal.detectors.tag_marker import SYMMETRIES
+from hal.runtimes.model_folder import Signature
 
 Placement = NDArray[np.float64]
 

@@ -12,7 +12,7 @@ from hal.contracts.inference import Network, Tensor
 from hal.contracts.vision import Image
 from hal.detectors.change_detector import ChangeDetector
 from hal.detectors.tag_reader import Placement
-from hal.model_folder import Signature
+from hal.runtimes.model_folder import Signature
 
 STRIDE_PX = 8
 TYPICAL_SIDE_PX = 16

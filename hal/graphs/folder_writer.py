@@ -6,9 +6,9 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from hal.files.output_folder import check_output_folder
 from hal.graphs.graph import Graph
-from hal.model_folder import MANIFEST, ModelFolder
-from hal.output_folder import check_output_folder
+from hal.runtimes.model_folder import MANIFEST, ModelFolder
 
 _PACKAGES = {".tflite": "ai_edge_litert", ".onnx": "onnx"}
 SUFFIXES = tuple(suffix for suffix, package in _PACKAGES.items() if find_spec(package))

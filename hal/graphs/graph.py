@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hal.contracts.inference import Tensor
-from hal.model_folder import Shape, Signature
+from hal.runtimes.model_folder import Shape, Signature
 
 Op = Literal[
     "input", "constant", "conv", "linear", "max_pool", "avg_pool", "global_avg_pool", "resize", "flatten",

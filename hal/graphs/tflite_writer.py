@@ -9,7 +9,7 @@ from ai_edge_litert import schema_py_generated as schema
 from numpy.typing import NDArray
 
 from hal.graphs.graph import Graph, Node, channels_last
-from hal.model_folder import Shape
+from hal.runtimes.model_folder import Shape
 
 _PLAIN = {"relu": "RELU", "relu6": "RELU6", "sigmoid": "LOGISTIC", "tanh": "TANH", "hardswish": "HARD_SWISH"}
 

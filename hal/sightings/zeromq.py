@@ -10,10 +10,10 @@ from typing import NoReturn, Self
 
 import zmq
 
+from hal.addresses.redact import redact_address
+from hal.concurrency.offload import DaemonThread, call_in_loop
 from hal.contracts.vision import Sighting, SightingSource
 from hal.errors import DeviceError, InputError
-from hal.offload import DaemonThread, call_in_loop
-from hal.redact import redact_address
 from hal.sightings.messages import LARGEST_MESSAGE_BYTES, decode_sighting, encode_sighting
 
 _LONGEST_BURST = 64

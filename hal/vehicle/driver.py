@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable
 from typing import Self
 
-from hal.alarm import Alarm
+from hal.concurrency.alarm import Alarm
 from hal.contracts.vehicle import Abilities, Command, Drive, Halt, Link, LinkReport, Report, Stage
 from hal.errors import DeviceError, problem_of
 from hal.vehicle.conversation import Conversation

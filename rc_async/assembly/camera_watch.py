@@ -11,7 +11,7 @@ import structlog
 
 from hal.contracts.vision import Frame, Image, Offload, SightingSource
 from hal.errors import DeviceError, InputError
-from hal.footage import read_image
+from hal.video.footage import read_image
 from rc_async.camera_calibration.registration import ReferenceView, Verdict
 from rc_async.camera_calibration.rescaling import rescaled_floor, rescaled_lens
 from rc_async.camera_calibration.shift import Shift

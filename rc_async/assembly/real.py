@@ -6,7 +6,7 @@ Each library is imported only if it is used, to keep the start quick.
 from collections.abc import Callable
 from typing import cast
 
-from hal.backends import load_backend, names_backend
+from hal.addresses.backends import load_backend, names_backend
 from hal.contracts.inference import Runtime
 from hal.contracts.vehicle import Link, Vehicle
 from hal.contracts.vision import Camera, Detector, Frame, Offload, SightingSource
@@ -18,7 +18,7 @@ from rc_async.config.devices import DevicesConfig
 
 
 def make_detector(config: DevicesConfig, runtime: Runtime | None = None) -> Detector:
-    from rc_async.detector_choice import choose_detector
+    from rc_async.assembly.detector_choice import choose_detector
 
     return choose_detector(
         config.model,

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import structlog
 
+from hal.addresses.redact import redact
+from hal.concurrency.offload import ThreadOffload
+from hal.concurrency.opening import open_together
 from hal.contracts.vehicle import Vehicle
 from hal.contracts.vision import Offload, SightingSource
 from hal.errors import DeviceError, InputError
-from hal.offload import ThreadOffload
-from hal.opening import open_together
-from hal.redact import redact
 from hal.runtimes.choice import open_runtime
 from hal.sightings.camera import CameraSightings
 from hal.vehicle.driver import VehicleDriver
@@ -30,8 +30,8 @@ from rc_async.loop.controller import Controller
 from rc_async.loop.field import check_in_picture
 from rc_async.policy.contract import Policy
 from rc_async.policy.dqn import DqnPolicy
+from rc_async.process.watchdog import reporting_to_systemd
 from rc_async.recording.recorder import Recorder
-from rc_async.watchdog import reporting_to_systemd
 from sims.virtual_time import ModelledOffload, VirtualTimeLoop
 from sims.world import World
 

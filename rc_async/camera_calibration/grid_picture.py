@@ -5,8 +5,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from hal.atomic_file import replacing
 from hal.contracts.vision import Image
+from hal.files.atomic_file import replacing
 from rc_async.camera_calibration.mapping import floor_for
 from rc_async.config.run import Config, FieldConfig
 from rc_async.geometry.arena import Arena, Floats

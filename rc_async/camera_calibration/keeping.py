@@ -4,9 +4,9 @@ from pathlib import Path
 from typing import Literal
 
 from hal.contracts.vision import Image
+from hal.files.new_file import check_new
 from rc_async.camera_calibration.saved import save_camera, saved_camera, with_saved_camera, write_camera
 from rc_async.config.run import Config
-from rc_async.new_file import check_new
 
 Part = Literal["floor", "lens"]
 

@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 import yaml
 
 from hal.errors import InputError
-from hal.text_file import read_text
+from hal.files.text_file import read_text
 from rc_async.config.floor import LensConfig, LensModel
 from rc_async.config.loading import checked
 

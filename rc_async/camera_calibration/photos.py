@@ -10,7 +10,7 @@ from rich.progress import track
 
 from hal.contracts.vision import Image
 from hal.errors import InputError
-from hal.footage import list_images, read_image
+from hal.video.footage import list_images, read_image
 from rc_async.camera_calibration.chessboard import Board, find_corners
 from rc_async.geometry.arena import Floats
 

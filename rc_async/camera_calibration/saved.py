@@ -4,15 +4,15 @@ import hashlib
 from pathlib import Path
 from typing import Literal
 
-from hal.atomic_file import replacing
 from hal.contracts.vision import Image
+from hal.files.atomic_file import replacing
 from rc_async.config.floor import FloorConfig, LensConfig
 from rc_async.config.loading import read_checked
 from rc_async.config.run import Config
 from rc_async.config.saved_files import camera_key, saved_file
 from rc_async.config.section import Section
 from rc_async.config.writing import write_sections
-from rc_async.jpeg import encode_jpeg
+from rc_async.pictures.jpeg import encode_jpeg
 
 _JPEG_QUALITY = 95
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from rc_async.camera_calibration.chessboard import Board
-from rc_async.printing import PAGE_MM, printed_page
+from rc_async.pictures.printing import PAGE_MM, printed_page
 
 
 def write_sheet(path: Path) -> None:

@@ -3,7 +3,7 @@
 import asyncio
 import sys
 
-from hal.offload import ThreadOffload
+from hal.concurrency.offload import ThreadOffload
 from rc_async.assembly.real import make_sightings, make_vehicle
 from rc_async.checks.bluetooth import check_bluez
 from rc_async.checks.finding import Finding

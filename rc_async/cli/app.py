@@ -9,8 +9,8 @@ from pathlib import Path
 
 from cyclopts import App, CycloptsError, Parameter
 
+from hal.addresses.redact import redact, redact_address
 from hal.errors import DeviceError, InputError
-from hal.redact import redact, redact_address
 from rc_async.cli.drive import drive
 from rc_async.errors import TripFailed
 

@@ -7,7 +7,8 @@ from cyclopts import Parameter
 
 from hal.contracts.vision import Image
 from hal.errors import DeviceError, InputError
-from hal.footage import read_image
+from hal.files.new_file import check_new, default_output
+from hal.video.footage import read_image
 from rc_async.assembly.real import make_camera
 from rc_async.camera_calibration import keeping
 from rc_async.camera_calibration.grid_picture import default_field, save_grid_picture
@@ -19,7 +20,6 @@ from rc_async.cli.board_views import board_views, parse_board
 from rc_async.cli.options import Flag, RunOptions, parse_pair, parse_point
 from rc_async.config.run import Config
 from rc_async.geometry.plane import Point
-from rc_async.new_file import check_new, default_output
 from rc_async.terminal.running import run_program
 
 _NO_SIZE = "Give the picture that the points were read in, or its size, as --size 640x480"

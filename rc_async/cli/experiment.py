@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Annotated
 from cyclopts import Parameter
 
 from hal.errors import InputError
-from hal.output_folder import check_output_folder
+from hal.files.new_file import default_output
+from hal.files.output_folder import check_output_folder
 from rc_async.experiments.grid import SETUPS, AgentVariant, Condition, SetupName, conditions
-from rc_async.new_file import default_output
 
 if TYPE_CHECKING:
     from rc_async.experiments.judging import Run

@@ -78,7 +78,7 @@ def learn(
 def _record(path: Path, duration_s: float, camera: str | None, config: Path | None) -> None:
     from rc_async.assembly.real import make_camera
     from rc_async.config.loading import load_config
-    from rc_async.signals import run_until_signal
+    from rc_async.process.signals import run_until_signal
     from rc_async.training.clip.recording import record_clip
 
     run_until_signal(record_clip(make_camera(load_config(config, camera=camera)), path, duration_s))

@@ -29,11 +29,11 @@ def serve_sightings(
     config
         A TOML file. Options override it.
     """
-    from hal.offload import ThreadOffload
+    from hal.concurrency.offload import ThreadOffload
     from hal.sightings.zeromq import SightingPublisher
     from rc_async.assembly.real import make_sightings
     from rc_async.config.loading import load_config
-    from rc_async.signals import run_until_signal
+    from rc_async.process.signals import run_until_signal
 
     devices = load_config(
         config, camera=camera, positions="", tag_id=tag_id, model=model, class_name=class_name

@@ -35,7 +35,7 @@ def serve_sim(
     from rc_async.assembly.simulated import make_world
     from rc_async.config.loading import load_config, read_checked
     from rc_async.config.run import Config
-    from rc_async.signals import run_until_signal
+    from rc_async.process.signals import run_until_signal
     from sims.serve.world import Addresses, serve_world, write_truth
 
     # As the cameras that it stands in for do, it stamps its frames, unless the file says otherwise.

@@ -15,7 +15,7 @@ def tag(out: Path | None = None, *, tag_id: int = 0, size_mm: float = 100) -> No
     size_mm
         The side of the black square, from 10 to 140.
     """
-    from rc_async.tag_page import write_tag_page
+    from rc_async.pictures.tag_page import write_tag_page
 
     out = out or Path(f"tag-{tag_id}.pdf")
     write_tag_page(out, tag_id, size_mm)

@@ -46,9 +46,9 @@ def track(
     from rich.console import Console
     from rich.progress import track as show_progress
 
-    from hal.atomic_file import replacing
-    from hal.footage import open_footage
-    from rc_async.detector_choice import choose_detector
+    from hal.files.atomic_file import replacing
+    from hal.video.footage import open_footage
+    from rc_async.assembly.detector_choice import choose_detector
 
     _check_replaceable(csv)
     source = open_footage(footage)

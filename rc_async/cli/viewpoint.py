@@ -187,7 +187,7 @@ def run(
         What runs the networks. By default LiteRT, and OpenVINO for files that only it reads.
     """
     from hal.detectors.loading import load_box_detector
-    from rc_async.signals import run_until_signal
+    from rc_async.process.signals import run_until_signal
     from rc_async.viewpoint.running import choose_camera, narrate, write_episode
     from rc_async.viewpoint.selector import Selector
     from rc_async.viewpoint.strip import check_strip_path

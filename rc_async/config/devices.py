@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, field_serializer, model_validator
 
-from hal.redact import redact_address
+from hal.addresses.redact import redact_address
 from rc_async.config.choices import DetectorName, RuntimeName
 from rc_async.config.section import FilePath, Section
 

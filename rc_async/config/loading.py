@@ -9,7 +9,7 @@ from typing import Any, TypeVar, get_args
 from pydantic import BaseModel, ValidationError
 
 from hal.errors import InputError
-from hal.text_file import read_text
+from hal.files.text_file import read_text
 from rc_async.config.run import Config
 
 _Model = TypeVar("_Model", bound=BaseModel)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pydantic_core import to_jsonable_python
 
-from hal.atomic_file import replacing
+from hal.files.atomic_file import replacing
 
 
 def toml_text(values: Mapping[str, object]) -> str:

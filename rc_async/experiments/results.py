@@ -8,7 +8,7 @@ from typing import get_args
 from rich.console import Console
 from rich.table import Table
 
-from hal.atomic_file import replacing
+from hal.files.atomic_file import replacing
 from rc_async.experiments import columns
 from rc_async.experiments.grid import AgentVariant
 from rc_async.experiments.judging import Run

@@ -11,8 +11,8 @@ from aiohttp.web import WebSocketResponse
 from pydantic_core import to_json
 
 from hal.contracts.vision import Frame, Offload
-from rc_async.jpeg import encode_jpeg
 from rc_async.live.view import View
+from rc_async.pictures.jpeg import encode_jpeg
 
 _DETECTION_S = 0.012
 _REST_S = 0.035

@@ -4,7 +4,7 @@ import math
 from collections import deque
 
 from rc_async.events import Seen
-from rc_async.trail import Trail
+from rc_async.pictures.trail import Trail
 
 _MOST_POINTS, _SPACING_PX = 800, 5
 _LONGEST_GAP_S = 1.0

@@ -6,7 +6,7 @@ import secrets
 from collections import deque
 from typing import Literal, NamedTuple
 
-from hal.alarm import Alarm
+from hal.concurrency.alarm import Alarm
 from hal.contracts.vehicle import LinkReport
 from hal.contracts.vision import Frame
 from rc_async.events import Arrived, Ended, Estimated, Event, Fault, Seen, TrackingStarted, TripStarted

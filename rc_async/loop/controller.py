@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from typing import Self
 
-from hal.alarm import Alarm
+from hal.concurrency.alarm import Alarm
 from hal.contracts.vehicle import Command, CommandReport, Halt, LinkReport, Report, Stage, Vehicle
 from hal.contracts.vision import Sighting, SightingSource
 from hal.errors import DeviceError, InputError

@@ -7,7 +7,7 @@ import numpy as np
 
 from hal.contracts.inference import Runtime
 from hal.errors import InputError
-from hal.model_folder import MANIFEST, ModelFolder, Signature
+from hal.runtimes.model_folder import MANIFEST, ModelFolder, Signature
 from rc_async.policy.contract import ACTIONS, Situation
 from rc_async.policy.encoding import ENCODINGS, FLOAT_MATHS, INPUTS
 

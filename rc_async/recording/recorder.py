@@ -9,7 +9,7 @@ from typing import Self
 
 import structlog
 
-from hal.alarm import Alarm
+from hal.concurrency.alarm import Alarm
 from hal.contracts.vehicle import CommandReport
 from hal.contracts.vision import Frame, Offload
 from hal.errors import DeviceError, InputError

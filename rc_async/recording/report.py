@@ -7,12 +7,12 @@ import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from hal.atomic_file import replacing
 from hal.errors import InputError
-from hal.output_folder import check_output_folder
+from hal.files.atomic_file import replacing
+from hal.files.new_file import default_output
+from hal.files.output_folder import check_output_folder
 from rc_async.config.choices import AgentName
 from rc_async.events import Event
-from rc_async.new_file import default_output
 from rc_async.recording.plots import save_plots
 from rc_async.recording.reader import DamagedRecording, parts_in_order, read_events
 from rc_async.recording.replay import Moment, replay_events

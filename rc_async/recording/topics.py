@@ -12,7 +12,7 @@ from pydantic_core import to_json
 from hal.contracts.vehicle import CommandReport, LinkReport, Stage
 from hal.contracts.vision import Frame
 from rc_async import events
-from rc_async.jpeg import encode_jpeg
+from rc_async.pictures.jpeg import encode_jpeg
 
 VERSION_KEY, VERSION = "rc_async_version", "1"
 FRAMES = "/frames"

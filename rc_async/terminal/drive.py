@@ -4,10 +4,10 @@ import sys
 from pathlib import Path
 
 from hal.errors import InputError
+from hal.files.new_file import check_new, default_output
 from rc_async.assembly.run import open_run
 from rc_async.config.run import Config
 from rc_async.events import EventStream
-from rc_async.new_file import check_new, default_output
 from rc_async.terminal.journey import Journey
 from rc_async.terminal.route import drive_route
 from rc_async.terminal.running import ProgressLog, run_program

@@ -7,12 +7,12 @@ from pathlib import Path
 
 import numpy as np
 
-from hal.atomic_file import replacing
 from hal.contracts.vision import Frame, Image
+from hal.files.atomic_file import replacing
 from rc_async.camera_calibration.mapping import floor_for
 from rc_async.events import Arrived, Configured, Estimated, Event, Seen, TrackingStarted, TripStarted
 from rc_async.loop.field import make_arena
-from rc_async.trail import Trail
+from rc_async.pictures.trail import Trail
 
 _TRAIL_BGR, _TARGET_BGR, _ZONE_BGR, _WHITE = (235, 130, 30), (60, 60, 230), (40, 40, 40), (255, 255, 255)
 

@@ -10,7 +10,7 @@ import structlog
 from hal.contracts.vehicle import LinkReport
 from rc_async.config.run import Config
 from rc_async.events import Arrived, Event, Status, TripStarted
-from rc_async.signals import run_until_signal
+from rc_async.process.signals import run_until_signal
 from sims.virtual_time import VirtualTimeLoop
 
 _Result = TypeVar("_Result")

@@ -8,7 +8,7 @@ from typing import Any
 import torch
 
 from hal.graphs.folder_writer import write_model_folder
-from hal.model_folder import ModelFolder, Shape
+from hal.runtimes.model_folder import ModelFolder, Shape
 from rc_async.training.export_trace import trace
 
 

@@ -10,7 +10,7 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from hal.contracts.inference import Tensor
 from hal.graphs import graph
 from hal.graphs.graph import Graph, Node, Op, Pair, Window
-from hal.model_folder import Shape
+from hal.runtimes.model_folder import Shape
 
 
 def trace(module: torch.nn.Module, input_shape: Shape) -> Graph:

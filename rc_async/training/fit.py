@@ -13,8 +13,8 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress, TextColumn
 from torch import Tensor, nn
 
-from hal.atomic_file import replacing
 from hal.errors import InputError
+from hal.files.atomic_file import replacing
 from rc_async.training.muon import Muon
 
 Batch = Sequence[Tensor]

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from hal.cameras.fixed import FixedCameras
 from hal.cameras.open import open_camera
+from hal.concurrency.offload import ThreadOffload
 from hal.contracts.viewpoint import View, ViewpointCamera
 from hal.contracts.vision import BoxDetector, Camera
 from hal.errors import InputError
-from hal.offload import ThreadOffload
 from rc_async.training.boxes.pictures import write_sheet
 from rc_async.viewpoint.episode import Look, look_around
 from rc_async.viewpoint.selector import Selector

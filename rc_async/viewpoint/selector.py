@@ -10,7 +10,7 @@ from pydantic import Field
 from hal.contracts.inference import Runtime, Tensor
 from hal.contracts.viewpoint import GRID, Action, View
 from hal.contracts.vision import Image
-from hal.model_folder import MANIFEST, ModelFolder, Signature
+from hal.runtimes.model_folder import MANIFEST, ModelFolder, Signature
 from rc_async.config.loading import checked
 from rc_async.config.section import Section
 from rc_async.viewpoint.preprocessing import Preprocessor

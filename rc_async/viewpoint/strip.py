@@ -9,7 +9,7 @@ import numpy as np
 from hal.contracts.viewpoint import View
 from hal.contracts.vision import Detection, Image
 from hal.detectors.box_follower import MIN_SCORE
-from rc_async.new_file import check_new
+from hal.files.new_file import check_new
 from rc_async.training.boxes.pictures import draw_tile
 
 _TILE_PX = 320

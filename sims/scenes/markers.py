@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from hal.tag import TAG_COUNT, symmetries, tag_cells
+from hal.detectors.tag_marker import TAG_COUNT, symmetries, tag_cells
 
 Grey = NDArray[np.uint8]
 Cells = NDArray[np.bool_]

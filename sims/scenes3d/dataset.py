@@ -8,10 +8,10 @@ from typing import Literal
 import cv2
 import numpy as np
 
-from hal.atomic_file import replacing
 from hal.contracts.viewpoint import View
 from hal.errors import InputError
-from hal.output_folder import check_output_folder
+from hal.files.atomic_file import replacing
+from hal.files.output_folder import check_output_folder
 from sims.scenes3d.parts import Scene
 from sims.scenes3d.renderer import SIDE_PX, SceneRenderer
 from sims.scenes3d.vehicles import CLASS_NAMES

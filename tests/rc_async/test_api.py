@@ -9,7 +9,7 @@ import pytest
 
 import rc_async
 from rc_async import Arrived, Ended, EventStream, Frame, Status, load_config, open_controller
-from rc_async.watchdog import reporting_to_systemd
+from rc_async.process.watchdog import reporting_to_systemd
 from tests.support.virtual import in_virtual_time
 
 EXAMPLES = Path(__file__).parents[2] / "examples"

@@ -9,7 +9,7 @@ from hal.contracts.inference import Runtime, Tensor
 from hal.contracts.vision import Detection, Image
 from hal.detectors.yolo.framing import Framing
 from hal.errors import InputError
-from hal.model_folder import MANIFEST, ModelFolder
+from hal.runtimes.model_folder import MANIFEST, ModelFolder
 
 KIND = "darknet"
 NETWORK = "yolo"

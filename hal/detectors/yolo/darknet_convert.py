@@ -10,11 +10,11 @@ from hal.detectors.yolo.darknet import KIND, NETWORK
 from hal.detectors.yolo.darknet_files import Section, Weights, read_sections
 from hal.detectors.yolo.files import files_in
 from hal.errors import InputError
+from hal.files.text_file import read_lines
 from hal.graphs import graph
 from hal.graphs.folder_writer import SUFFIXES, write_model_folder
 from hal.graphs.graph import Graph, Node, Op, Window
-from hal.model_folder import ModelFolder
-from hal.text_file import read_lines
+from hal.runtimes.model_folder import ModelFolder
 
 _NORM_EPSILON = 1e-5
 _ACTIVATIONS: dict[str, Op] = {"relu": "relu", "relu6": "relu6", "logistic": "sigmoid", "tanh": "tanh"}

@@ -9,7 +9,7 @@ import numpy as np
 
 from hal.contracts.inference import Tensor
 from hal.errors import InputError
-from hal.text_file import read_text
+from hal.files.text_file import read_text
 
 
 @dataclass

@@ -11,7 +11,7 @@ from typing import Any
 import yaml
 
 from hal.errors import InputError
-from hal.text_file import read_text
+from hal.files.text_file import read_text
 
 _ONNX_METADATA_FIELD = 14
 _MAX_METADATA_BYTES = 2_000_000

@@ -9,7 +9,7 @@ from hal.contracts.vision import Detection, Image
 from hal.detectors.yolo.export_metadata import read_metadata
 from hal.detectors.yolo.framing import Framing
 from hal.errors import InputError
-from hal.model_folder import Signature
+from hal.runtimes.model_folder import Signature
 
 _BORDER = 114
 _BOX_TASKS = ("detect", "obb", "pose", "segment")

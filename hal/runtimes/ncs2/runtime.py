@@ -16,8 +16,8 @@ import numpy as np
 
 from hal.contracts.inference import Network, Tensor
 from hal.errors import DeviceError
-from hal.model_folder import Shape
 from hal.runtimes.files import check_loadable, unreadable
+from hal.runtimes.model_folder import Shape
 from hal.runtimes.openvino import check_present
 
 _NAME = "OpenVINO 2022.3"

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from torch.nn.functional import interpolate
 
 from hal.detectors import boxes, close_up
-from hal.model_folder import ModelFolder, Shape
+from hal.runtimes.model_folder import ModelFolder, Shape
 from rc_async.training.export import export_model
 from rc_async.training.layers import conv_block
 

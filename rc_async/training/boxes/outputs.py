@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from hal.files.output_folder import check_output_folder
 from hal.graphs.folder_writer import check_free
-from hal.output_folder import check_output_folder
 
 CURVES = "loss.png"
 REPORT = "report.json"

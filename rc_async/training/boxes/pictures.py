@@ -8,9 +8,9 @@ import cv2
 import numpy as np
 from matplotlib.figure import Figure
 
-from hal.atomic_file import replacing
 from hal.contracts.vision import Detection, Image
 from hal.detectors.boxes import letterbox
+from hal.files.atomic_file import replacing
 
 _GREEN = (60, 255, 60)
 

@@ -18,9 +18,9 @@ from hal.detectors.box_follower import MIN_SCORE as SHOWN_SCORE
 from hal.detectors.boxes import BoxNetDetector, letterbox
 from hal.detectors.close_up import FAINTEST
 from hal.detectors.loading import load_box_detector
-from hal.footage import read_image
-from hal.model_folder import ModelFolder
 from hal.runtimes.choice import open_runtime
+from hal.runtimes.model_folder import ModelFolder
+from hal.video.footage import read_image
 from rc_async.training.boxes import pictures
 from rc_async.training.boxes.close_ups import CloseUps, close_up_loss
 from rc_async.training.boxes.crops import Crops

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from hal.contracts.vision import Image
 from hal.detectors.boxes import encode, rescale
 from hal.errors import InputError
-from hal.footage import open_video
+from hal.video.footage import open_video
 
 MAX_FRAMES = 60_000
 _MIN_FRAMES = 8

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import cv2
 
-from hal.atomic_file import replacing
 from hal.contracts.vision import Camera
 from hal.errors import DeviceError, InputError
+from hal.files.atomic_file import replacing
 
 FPS = 15
 _CODECS = {".avi": "MJPG", ".mkv": "mp4v", ".mov": "mp4v", ".mp4": "mp4v"}

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hal.errors import InputError
-from hal.footage import ImageHeader, is_image, read_header
+from hal.video.footage import ImageHeader, is_image, read_header
 from rc_async.training.datasets.annotations import Annotation, ImageIndex
 from rc_async.training.datasets.coco import read_coco
 from rc_async.training.datasets.files import check_count, walk

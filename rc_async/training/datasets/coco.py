@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from hal.errors import InputError
-from hal.text_file import read_text
+from hal.files.text_file import read_text
 from rc_async.training.datasets.annotations import Annotation, Box, ImageIndex, upright_box
 from rc_async.training.datasets.layouts import split_named
 

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path, PureWindowsPath
 
 from hal.errors import InputError
-from hal.footage import select_images
-from hal.model_folder import MANIFEST
+from hal.runtimes.model_folder import MANIFEST
+from hal.video.footage import select_images
 
 MAX_FILES = 200_000
 MAX_PHOTOS = 20_000

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hal.errors import InputError
-from hal.text_file import read_text
+from hal.files.text_file import read_text
 from rc_async.training.datasets.files import MAX_TEXT_MB
 
 MAX_CLASSES = 1000

@@ -8,8 +8,8 @@ from pathlib import Path
 import yaml
 
 from hal.errors import InputError
-from hal.footage import select_images
-from hal.text_file import read_lines, read_text
+from hal.files.text_file import read_lines, read_text
+from hal.video.footage import select_images
 from rc_async.training.datasets.files import MAX_TEXT_MB, Finder, images_under, walk
 
 _DESCRIPTION_SUFFIXES = (".yaml", ".yml", ".data")

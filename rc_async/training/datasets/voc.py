@@ -5,7 +5,7 @@ from pathlib import Path, PureWindowsPath
 from xml.etree import ElementTree
 
 from hal.errors import InputError
-from hal.text_file import read_lines, read_text
+from hal.files.text_file import read_lines, read_text
 from rc_async.training.datasets.annotations import Annotation, Box, ImageIndex, upright_box
 from rc_async.training.datasets.files import MAX_TEXT_MB
 from rc_async.training.datasets.layouts import split_named

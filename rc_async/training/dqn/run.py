@@ -8,7 +8,7 @@ import torch
 from rich.progress import Progress
 
 from hal.errors import InputError
-from hal.output_folder import check_output_folder
+from hal.files.output_folder import check_output_folder
 from rc_async.policy.dqn import KIND, NETWORK, SIGNATURE
 from rc_async.training.dqn.checkpoints import Checkpoint, train_checkpoints
 from rc_async.training.dqn.evaluation import Score, evaluate

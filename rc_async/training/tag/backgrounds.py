@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from hal.errors import InputError
-from hal.footage import read_image, select_images
+from hal.video.footage import read_image, select_images
 from sims.scenes.markers import Grey
 
 _MOST_PHOTOS = 1000

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
+from hal.detectors.tag_marker import CELLS_PER_SIDE, SYMMETRIES, symmetries
 from hal.detectors.tag_reader import (
     CODE,
     CORRECTION,
@@ -19,7 +20,6 @@ from hal.detectors.tag_reader import (
     Placement,
     straighten,
 )
-from hal.tag import CELLS_PER_SIDE, SYMMETRIES, symmetries
 from rc_async.training.fit import Batch
 from rc_async.training.tag.mistakes import hardest_mistakes
 from rc_async.training.tag.pool import Pool

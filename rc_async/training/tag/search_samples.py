@@ -8,6 +8,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+from hal.detectors.tag_marker import CELLS_PER_SIDE
 from hal.detectors.tag_reader import side_px
 from hal.detectors.tag_search import (
     CHANNELS,
@@ -18,7 +19,6 @@ from hal.detectors.tag_search import (
     finest_level,
     halve,
 )
-from hal.tag import CELLS_PER_SIDE
 from rc_async.training.fit import Batch
 from rc_async.training.heatmap import heatmap_loss
 from rc_async.training.tag.pool import Pool

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 
 from hal.detectors import tag_reader, tag_search
-from hal.model_folder import Shape, Signature
+from hal.runtimes.model_folder import Shape, Signature
 from rc_async.training.export import export_model
 from rc_async.training.fit import Schedule, fit
 from rc_async.training.tag.networks import ReaderNetwork, search_network

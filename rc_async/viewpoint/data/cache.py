@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from platformdirs import user_cache_path
 
-from hal.atomic_file import replacing
+from hal.files.atomic_file import replacing
 
 Arrays = Mapping[str, Any]
 

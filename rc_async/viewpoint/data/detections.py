@@ -15,8 +15,8 @@ from hal.contracts.viewpoint import GRID
 from hal.contracts.vision import BoxDetector, Detection, Image
 from hal.detectors.loading import load_box_detector
 from hal.errors import InputError
-from hal.footage import read_image
-from hal.model_folder import MANIFEST
+from hal.runtimes.model_folder import MANIFEST
+from hal.video.footage import read_image
 from rc_async.training.boxes.evaluation import MIN_SCORE, CocoMatches, Precision
 from rc_async.training.datasets.dataset import Photo
 from rc_async.viewpoint.data.cache import cache_folder, cached_arrays

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hal.contracts.viewpoint import GRID
-from hal.footage import read_image
+from hal.video.footage import read_image
 from rc_async.training.boxes.pictures import write_sheet
 from rc_async.viewpoint.data.detections import ViewDetections
 from rc_async.viewpoint.strip import tile

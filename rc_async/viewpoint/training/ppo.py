@@ -15,8 +15,8 @@ from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from stable_baselines3.common.vec_env import DummyVecEnv
 from torch import Tensor, nn
 
-from hal.atomic_file import replacing
 from hal.contracts.viewpoint import Action
+from hal.files.atomic_file import replacing
 from rc_async.viewpoint.progress import tracked
 from rc_async.viewpoint.training.recipe import Recipe
 from rc_async.viewpoint.view_forecast import BEST_MERIT, MERITS

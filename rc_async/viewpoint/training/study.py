@@ -11,10 +11,10 @@ import numpy as np
 from rich.console import Console
 from rich.table import Table
 
-from hal.atomic_file import replacing
 from hal.errors import InputError
-from hal.model_folder import MANIFEST
+from hal.files.atomic_file import replacing
 from hal.runtimes.choice import open_runtime
+from hal.runtimes.model_folder import MANIFEST
 from rc_async.training.boxes import train as boxes
 from rc_async.viewpoint.data.detections import ViewDetections
 from rc_async.viewpoint.data.photos import read_scenes

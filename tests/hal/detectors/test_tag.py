@@ -6,9 +6,9 @@ import pytest
 
 from hal.detectors.aruco import ArucoDetector
 from hal.detectors.change_detector import FRAMES_PER_ROUND, ChangeDetector
+from hal.detectors.tag_marker import SYMMETRIES, symmetries, tag_cells
 from hal.errors import InputError
-from hal.tag import SYMMETRIES, symmetries, tag_cells
-from rc_async.detector_choice import choose_detector
+from rc_async.assembly.detector_choice import choose_detector
 from sims.floor import make_floor
 from sims.pose import Pose
 from sims.renderer import Renderer

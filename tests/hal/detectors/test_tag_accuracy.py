@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from hal.detectors.aruco import ArucoDetector
-from hal.footage import is_image, list_images, open_video, read_image
-from rc_async.detector_choice import choose_detector
+from hal.video.footage import is_image, list_images, open_video, read_image
+from rc_async.assembly.detector_choice import choose_detector
 from sims.pose import Pose
 from sims.renderer import Renderer
 from tests.support.markers import paste_marker

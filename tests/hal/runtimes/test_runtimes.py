@@ -11,8 +11,8 @@ import pytest
 
 from hal.detectors.loading import load_box_detector
 from hal.errors import DeviceError, InputError
-from hal.model_folder import ModelFolder, Signature
 from hal.runtimes.choice import NCS2_PYTHON, open_runtime
+from hal.runtimes.model_folder import ModelFolder, Signature
 from hal.runtimes.ncs2.runtime import WorkerRuntime
 from rc_async import models
 
@@ -77,7 +77,7 @@ def test_where_litert_does_not_load_the_default_is_openvino(doubler, monkeypatch
 def test_running_is_silent_and_openvino_comes_late_with_its_telemetry_off(doubler):
     program = f"""
 import os, pathlib, sys
-from hal.model_folder import ModelFolder
+from hal.runtimes.model_folder import ModelFolder
 from hal.runtimes.choice import open_runtime
 folder = ModelFolder.open(pathlib.Path({str(doubler.path)!r}))
 folder.load("net", open_runtime())

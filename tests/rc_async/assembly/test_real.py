@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
+from hal.concurrency.opening import open_together
 from hal.contracts.vehicle import Stage, Step
 from hal.errors import DeviceError, InputError
-from hal.opening import open_together
 from hal.sightings.camera import CameraSightings
 from hal.vehicle.driver import VehicleDriver
 from rc_async.assembly.real import make_camera, make_vehicle

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from benchmarks.trials.camera_pictures import SIZE, disturbed, error_px, noisy, photograph, turned
-from hal.footage import open_footage
+from hal.video.footage import open_footage
 from rc_async.camera_calibration.registration import ReferenceView, Verdict
 from rc_async.geometry.homography import project
 from rc_async.geometry.lens import make_lens

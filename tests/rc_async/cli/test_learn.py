@@ -9,9 +9,9 @@ import torch
 from benchmarks.clips import Take, bug, film, wood
 from hal.detectors.boxes import BoxNetDetector
 from hal.detectors.loading import load_box_detector, load_detector
-from hal.footage import read_image
-from hal.model_folder import ModelFolder
 from hal.runtimes.choice import open_runtime
+from hal.runtimes.model_folder import ModelFolder
+from hal.video.footage import read_image
 from rc_async.cli.app import run
 from rc_async.training.datasets.dataset import read_dataset
 from tests.support.shapes import write_shapes

@@ -3,9 +3,9 @@ import re
 
 import pytest
 
-from hal.footage import read_image
+from hal.video.footage import read_image
+from rc_async.assembly.detector_choice import choose_detector
 from rc_async.cli.app import run
-from rc_async.detector_choice import choose_detector
 
 
 @pytest.mark.parametrize(("tag_id", "size_mm"), [(0, 100), (17, 140), (0, 25)])

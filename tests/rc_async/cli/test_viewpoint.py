@@ -15,8 +15,8 @@ import torch
 from gymnasium.utils.env_checker import check_env
 
 from hal.contracts.viewpoint import GRID, View
-from hal.footage import read_image
 from hal.runtimes.choice import open_runtime
+from hal.video.footage import read_image
 from rc_async.cli.app import run
 from rc_async.models import VIEWPOINT_DETECTOR, VIEWPOINT_SELECTOR
 from rc_async.viewpoint.data.detections import ViewDetections

@@ -8,8 +8,8 @@ from torch.nn import functional as F
 
 from hal.detectors.loading import load_box_detector, load_detector
 from hal.errors import InputError
-from hal.model_folder import ModelFolder
 from hal.runtimes.choice import open_runtime
+from hal.runtimes.model_folder import ModelFolder
 from rc_async.cli.app import run
 
 # Each kind of layer in YOLOv3-Tiny and YOLOv4-Tiny, with the former's pool of stride 1.

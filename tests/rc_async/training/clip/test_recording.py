@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from hal.errors import DeviceError, InputError
-from hal.footage import open_video
+from hal.video.footage import open_video
 from rc_async.training.clip.recording import FPS, record_clip
 from sims.fakes import FakeCamera
 from tests.support.virtual import in_virtual_time

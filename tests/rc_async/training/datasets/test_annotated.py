@@ -8,7 +8,7 @@ import PIL.Image
 import pytest
 
 from hal.errors import InputError
-from hal.footage import read_image
+from hal.video.footage import read_image
 from rc_async.training.datasets.dataset import read_dataset
 
 WIDTH, HEIGHT = 96, 64

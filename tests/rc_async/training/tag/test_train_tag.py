@@ -4,9 +4,9 @@ import cv2
 import numpy as np
 
 from hal.detectors.aruco import ArucoDetector
-from hal.model_folder import ModelFolder
+from hal.runtimes.model_folder import ModelFolder
+from rc_async.assembly.detector_choice import choose_detector
 from rc_async.cli.app import run
-from rc_async.detector_choice import choose_detector
 from sims.floor import make_floor
 from sims.scenes.markers import Patterns
 from sims.scenes.scene import SceneMaker

@@ -11,7 +11,7 @@ from typing import Any, Self
 
 from hal.contracts.inference import Network, Runtime
 from hal.errors import InputError
-from hal.text_file import read_text
+from hal.files.text_file import read_text
 
 FORMAT_VERSION = 1
 MANIFEST = "model.json"

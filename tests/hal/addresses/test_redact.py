@@ -3,8 +3,8 @@ import string
 
 import pytest
 
+from hal.addresses.redact import redact, redact_address
 from hal.errors import DeviceError, InputError
-from hal.redact import redact, redact_address
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ import numpy as np
 
 from hal.contracts.vision import Image
 from hal.errors import InputError
-from hal.video_container import is_cut_short
+from hal.video.container import is_cut_short
 
 if TYPE_CHECKING:
     import PIL.Image

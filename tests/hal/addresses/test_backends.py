@@ -2,7 +2,7 @@ import sys
 
 import pytest
 
-from hal.backends import load_backend, names_backend
+from hal.addresses.backends import load_backend, names_backend
 from hal.contracts.vehicle import Link, Vehicle
 from hal.contracts.vision import Camera
 from hal.errors import InputError

@@ -3,7 +3,7 @@ import threading
 
 import pytest
 
-from hal.offload import ThreadOffload
+from hal.concurrency.offload import ThreadOffload
 
 
 async def test_work_runs_in_order_on_a_daemon_and_its_errors_come_back():

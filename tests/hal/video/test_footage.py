@@ -4,7 +4,7 @@ import pillow_heif
 import pytest
 
 from hal.errors import InputError
-from hal.footage import list_images, open_footage, read_image
+from hal.video.footage import list_images, open_footage, read_image
 
 RGB = np.zeros((64, 96, 3), np.uint8)
 RGB[:32, :48], RGB[32:, 48:] = (220, 40, 40), (40, 40, 220)

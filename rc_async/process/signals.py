@@ -6,7 +6,7 @@ import signal
 from collections.abc import Callable, Coroutine
 from typing import Any, TypeVar
 
-from hal.offload import call_in_loop
+from hal.concurrency.offload import call_in_loop
 
 _Result = TypeVar("_Result")
 

@@ -7,9 +7,9 @@ from matplotlib.axes import Axes
 from matplotlib.patches import PathPatch, Rectangle
 from matplotlib.path import Path as Outline
 
+from hal.detectors.tag_marker import CELLS_PER_SIDE, tag_cells
 from hal.errors import InputError
-from hal.tag import CELLS_PER_SIDE, tag_cells
-from rc_async.printing import PAGE_MM, printed_page
+from rc_async.pictures.printing import PAGE_MM, printed_page
 
 SIDE_RANGE_MM = (10, 140)
 

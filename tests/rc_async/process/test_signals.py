@@ -5,7 +5,7 @@ import pytest
 
 from hal.contracts.vehicle import Drive
 from hal.vehicle.driver import VehicleDriver
-from rc_async.signals import run_until_signal
+from rc_async.process.signals import run_until_signal
 from sims.fakes import FakeMotors
 from sims.firmware import SimulatedFirmware
 from sims.link import SimulatedLink

@@ -7,8 +7,8 @@ from pathlib import Path
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from hal.atomic_file import replacing
-from rc_async.new_file import check_new
+from hal.files.atomic_file import replacing
+from hal.files.new_file import check_new
 
 PAGE_MM = (210, 279)
 """As wide as A4 and as tall as Letter, so that it fits both unscaled."""

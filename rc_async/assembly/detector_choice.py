@@ -7,8 +7,8 @@ from hal.contracts.vision import Detector
 from hal.detectors.aruco import ArucoDetector
 from hal.detectors.loading import load_detector
 from hal.errors import InputError
-from hal.model_folder import ModelFolder
 from hal.runtimes.choice import RuntimeName, open_runtime
+from hal.runtimes.model_folder import ModelFolder
 from rc_async.config.choices import DetectorName
 from rc_async.models import TAG
 

@@ -1,0 +1,1 @@
+"""Helpers for the event loop: timers, worker threads, and opening devices together."""

@@ -1,0 +1,1 @@
+"""Pictures for people: previews, trails, and pages to print."""

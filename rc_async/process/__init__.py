@@ -1,0 +1,1 @@
+"""The program's dealings with the operating system: signals and the systemd watchdog."""

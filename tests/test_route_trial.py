@@ -1,5 +1,6 @@
 """The trial of routes sets the difficulties that it names, and judges by the truth."""
 
+import json
 import math
 from dataclasses import replace
 
@@ -52,3 +53,18 @@ def test_the_table_has_a_row_for_each_case_and_kind(capsys):
     routes(1, cases="steady,skid", delays="0.25", processes=1)
     rows = [line.split()[:3] for line in capsys.readouterr().out.splitlines()[1:] if line[0] != " "]
     assert rows == [["steady", "step", "0.25"], ["steady", "timed", "0.25"], ["skid", "timed", "0.25"]]
+
+
+def test_a_trial_goes_on_from_its_log(capsys, tmp_path):
+    log = tmp_path / "routes.jsonl"
+    asked = {"cases": "corner", "delays": "0.25", "kinds": "step", "first_seed": 1, "log": log}
+    routes(1, processes=1, **asked)
+    first = log.read_text()
+    routes(2, processes=1, **asked)
+    assert log.read_text().startswith(first)
+    assert [json.loads(line)["job"][0] for line in log.read_text().splitlines()] == ["corner-50", "corner-40"]
+    table = capsys.readouterr().out
+    log.write_text(log.read_text() + '{"job": ["corner-40", "st')
+    routes(5, processes=0, **asked)
+    printed = capsys.readouterr()
+    assert table.endswith(printed.out) and "2 of 5" in printed.err

@@ -1,5 +1,4 @@
 import statistics
-from collections import Counter
 from collections.abc import Callable, Iterable
 from concurrent.futures import ProcessPoolExecutor
 from functools import cache, partial
@@ -9,14 +8,13 @@ from cyclopts import App
 from rich.progress import track
 
 from benchmarks.trials.camera_moves import camera_moves
-from benchmarks.trials.faults import run_faults
+from benchmarks.trials.fault_table import faults
 from benchmarks.trials.random_missions import random_mission
 from benchmarks.trials.route_table import routes
 from benchmarks.trials.soak import soak
 from rc_async.assembly.run import make_policy
 from rc_async.config.run import Config
 from rc_async.experiments.mission import run_mission
-from sims.physics.chassis import PhysicalChassis
 
 _Result = TypeVar("_Result")
 _policy = cache(lambda: make_policy(Config()))
@@ -24,6 +22,7 @@ app = App(name="python -m benchmarks.trials")
 app.command(soak)
 app.command(camera_moves)
 app.command(routes)
+app.command(faults)
 
 
 class _Mission(NamedTuple):
@@ -74,37 +73,6 @@ def missions(
     )
     print(f"Mean final distance: {statistics.mean(run.final_px for run in arrived):.2f} px")
     print(f"Median time: {statistics.median(run.duration_s for run in arrived):.1f} s")
-
-
-def _suffer(seed: int) -> list[str]:
-    run = run_faults(seed, _policy(), rough=True)
-    world = run.mission.world
-    is_physical = isinstance(world.chassis, PhysicalChassis)
-    kind = "timed" if world.chassis.timed else "step"
-    findings = {
-        f"{kind} vehicles": True,
-        "vehicles with wheel physics": is_physical,
-        "uneven cameras": world.timing.pattern != "steady",
-        "reached the target, or were interrupted by a signal": not run.outcome.failure,
-        f"seed {seed} doubled a move": run.has_doubled_a_move,
-        f"seed {seed} hung": run.has_hung,
-        f"seed {seed} did not stop": not run.has_stopped,
-    }
-    if (clearance := run.mission.least_clearance(run.outcome)) < 0:
-        how = f", with {run.fate_of_the_cut}" if kind == "step" else ""
-        layout = f" {world.chassis.layout}" if is_physical else ""
-        setup = f"{kind}{layout}, {world.timing.pattern} picture"
-        print(f"Seed {seed}, {setup}, breached by {-clearance:.1f} px under {run.faults}{how}", flush=True)
-        findings[f"{kind} vehicles breached{how}"] = True
-    return [finding for finding, holds in findings.items() if holds]
-
-
-@app.command
-def faults(count: int, *, first_seed: int = 100_000, processes: int = 2) -> None:
-    """Random schedules of faults."""
-    runs = _each(_suffer, range(first_seed, first_seed + count), processes)
-    for finding, times in Counter(finding for run in runs for finding in run).most_common():
-        print(f"{times:6} {finding}")
 
 
 if __name__ == "__main__":

@@ -19,11 +19,11 @@ _SCHEDULE_S = 30.0
 _FIRST_SIGHTING_S = 0.2
 
 
-def run_faults(seed: int, policy: Policy, *, rough: bool = False) -> FaultRun:
-    """With `rough`, a third of cameras are uneven, and a third of timed vehicles have wheel physics."""
+def run_faults(seed: int, policy: Policy) -> FaultRun:
+    """A third of cameras are uneven, and a third of timed vehicles have wheel physics."""
     rng = random.Random(f"faults {seed}")
     mission = random_mission(seed, timed=rng.random() < 0.5, most_zones=2)
-    run = FaultRun(mission := _roughened(mission, seed) if rough else mission)
+    run = FaultRun(mission := _roughened(mission, seed))
     world = mission.world
     source = FaultySightings(world.sightings(with_heading=rng.random() < 0.5), seed)
     run.watch()

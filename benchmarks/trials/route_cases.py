@@ -75,6 +75,17 @@ CASES = {
     "size-320": Case(width=320),
     "size-1920": Case(width=1920),
 }
+POOLS = {
+    "steps": ("steps-queued", "steps-dropping"),
+    "wander": ("wander-queued", "wander-dropping"),
+    "stalls": ("stalls-queued", "stalls-dropping"),
+    "corner": ("corner-50", "corner-40"),
+}
+
+
+def case_of(name: str, seed: int) -> str:
+    """A pool's cases take turns by pairs of seeds, so that each is run with and without headings."""
+    return POOLS[name][seed // 2 % 2] if name in POOLS else name
 
 
 @dataclass(frozen=True)
@@ -83,8 +94,6 @@ class Route:
     world: World
     config: Config
     source: SightingSource
-    tolerance_px: float
-    """What the config asks for, in the picture's pixels."""
 
 
 def build_route(name: str, kind: Kind, delay_s: float, seed: int) -> Route:
@@ -107,9 +116,8 @@ def build_route(name: str, kind: Kind, delay_s: float, seed: int) -> Route:
     )
     targets = places[:3] if case.on_target else places[1:]
     settings: dict[str, object] = {"targets": [view.show(Pose(*target, 0))[:2] for target in targets]}
-    tolerance_px = TOLERANCE_PX[kind]
-    if view.scale != 1 and "tolerance_px" in Config.model_fields:
-        settings["tolerance_px"] = tolerance_px = tolerance_px * view.scale
+    if view.scale != 1:
+        settings["tolerance_px"] = TOLERANCE_PX[kind] * view.scale
     if case.large_boundary:
         settings["field"] = FieldConfig(boundary=_LARGE_BOUNDARY)
     if case.saved_slower:
@@ -121,7 +129,7 @@ def build_route(name: str, kind: Kind, delay_s: float, seed: int) -> Route:
             power_percent=60 if kind == "timed" else None,
         )
     source = world.sightings(with_heading=seed % 2 == 1 and not case.box_noise)
-    return Route(case, world, Config.model_validate(settings), source, tolerance_px)
+    return Route(case, world, Config.model_validate(settings), source)
 
 
 def _chassis(case: Case, kind: Kind, rng: random.Random) -> Chassis | PhysicalChassis:

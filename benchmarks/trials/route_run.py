@@ -87,10 +87,7 @@ def run_route(
         bool(np.min([x, y, size[0] - 1 - x, size[1] - 1 - y]) < _HALF_TAG_PX * scale),
         float(make_arena(FieldConfig(), Floor(), size, None).clearance(x, y).min()) / scale,
         [
-            (
-                math.dist(shown_at(rested_at), arrival.target) / scale,
-                (getattr(arrival, "tolerance_px", None) or route.tolerance_px) / scale,
-            )
+            (math.dist(shown_at(rested_at), arrival.target) / scale, arrival.tolerance_px / scale)
             for arrival, rested_at in arrivals
         ],
         float(np.hypot(x - x[0], y - y[0])[is_first_trip].max()) / scale,

@@ -146,7 +146,7 @@ class Conversation:
             return move.written_at + duration_s
         if isinstance(move.command, Drive) and not move.acknowledged:
             duration_s = 0.0
-        return move.written_at + _SLOW_CLOCK * duration_s + self.round_trip.patience_s
+        return move.written_at + _SLOW_CLOCK * duration_s + self.round_trip.timeout_s
 
     def _close_overdue_move(self, move: Order, now: float) -> None:
         if self._words and (move.acknowledged or not self._words.done):

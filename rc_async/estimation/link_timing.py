@@ -1,32 +1,17 @@
-"""When a command takes effect, judged from how long answers take, and for how long the link will last."""
+"""A link's round trips, and for how long it will last."""
 
 import math
-from collections import deque
 
-_LEAST_SIGMA_S = 0.004
-_RECENT = 24
-"""So many quick answers make up for a slow one."""
+from hal.vehicle.round_trip import RoundTrip
+
 _LEAST_PROOF_S = 10.0
 
 
-class LinkTiming:
+class LinkTiming(RoundTrip):
     def __init__(self, round_trip_s: float) -> None:
-        # Two made-up neighbours keep the spread wide until real round trips outnumber them.
-        self._round_trips = deque([0.7 * round_trip_s, 1.4 * round_trip_s], maxlen=_RECENT)
+        super().__init__(round_trip_s)
         self._up_at: float | None = None
         self._lifetime_s = math.inf
-        self.add(round_trip_s)
-
-    def add(self, round_trip_s: float) -> None:
-        self._round_trips.append(max(round_trip_s, 0.0))
-        ordered = sorted(self._round_trips)
-        tail = len(ordered) // 8
-        middle = ordered[tail : len(ordered) - tail]
-        self.one_way_s = sum(middle) / len(middle) / 2
-        self.sigma_s = max((middle[-1] - middle[0]) / 3, _LEAST_SIGMA_S)
-        """Of the moment at which a command takes effect."""
-        self.lateness_s = 0.015 + max(2.5 * self.sigma_s, ordered[-1] - 2 * self.one_way_s)
-        """How much later than expected a command may take effect."""
 
     def note_connection(self, at: float, *, is_up: bool) -> None:
         if is_up:

@@ -8,12 +8,12 @@ import numpy as np
 
 from benchmarks.program import cost_of, scratch_folder, tenfold
 from benchmarks.timing import Row, median_ms
-from rc_async.camera_calibration.mapping import floor_for, with_floor_points
-from rc_async.camera_calibration.simulated import with_simulated_sheet
+from rc_async.assembly.simulated_sheet import with_simulated_sheet
 from rc_async.config.floor import LensConfig
 from rc_async.config.run import Config, SimConfig
 from rc_async.experiments.grid import SP1, TARGETS
 from rc_async.geometry.homography import project
+from rc_async.geometry.mapping import floor_for, with_floor_points
 from sims.chessboard import lay_chessboard
 from sims.view import FIELD_WIDTH_M, View
 

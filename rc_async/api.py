@@ -16,7 +16,6 @@ from hal.errors import DeviceError, InputError
 from hal.links.open import open_link
 from hal.vehicle.driver import VehicleDriver
 from rc_async.assembly.run import open_controller
-from rc_async.camera_calibration.mapping import with_floor_points
 from rc_async.config.loading import load_config
 from rc_async.config.run import Config
 from rc_async.errors import TripCalledOff, TripFailed
@@ -33,6 +32,7 @@ from rc_async.events import (
     TrackingStarted,
     TripStarted,
 )
+from rc_async.geometry.mapping import with_floor_points
 from rc_async.loop.controller import Controller
 from rc_async.loop.metres import metres_to_pixels
 from rc_async.policy.contract import ACTIONS, Policy, Situation

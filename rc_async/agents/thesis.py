@@ -7,8 +7,8 @@ from hal.contracts.vehicle import Step
 from rc_async.agents.contract import CHECKING, DRIVING, STUCK, WAITING, Arrival, Decision, Goal
 from rc_async.agents.ranking import ranked_steps
 from rc_async.errors import TripFailed
-from rc_async.estimation.contract import Estimate
 from rc_async.estimation.thesis import NewestSighting
+from rc_async.geometry.estimate import Estimate
 from rc_async.geometry.route import Route
 from rc_async.policy.contract import Policy, Situation
 

@@ -13,7 +13,6 @@ from hal.contracts.vision import Frame, Image, Offload, SightingSource
 from hal.errors import DeviceError, InputError
 from hal.video.footage import read_image
 from rc_async.camera_calibration.registration import ReferenceView, Verdict
-from rc_async.camera_calibration.rescaling import rescaled_floor, rescaled_lens
 from rc_async.camera_calibration.shift import Shift
 from rc_async.config.floor import FloorConfig
 from rc_async.config.run import Config, FieldConfig
@@ -21,6 +20,7 @@ from rc_async.errors import CAMERA_MOVED
 from rc_async.events import Event, Fault, Seen, TrackingStarted
 from rc_async.geometry.arena import Floats
 from rc_async.geometry.lens import Lens, make_lens
+from rc_async.geometry.rescaling import rescaled_floor, rescaled_lens
 from rc_async.loop.controller import Controller
 
 _WAIT_S = {Verdict.SAME: 0.5, Verdict.SHIFTED: 0.1, Verdict.DIFFERENT: 0.2, Verdict.UNKNOWN: 2.0}

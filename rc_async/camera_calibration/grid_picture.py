@@ -7,10 +7,10 @@ import numpy as np
 
 from hal.contracts.vision import Image
 from hal.files.atomic_file import replacing
-from rc_async.camera_calibration.mapping import floor_for
 from rc_async.config.run import Config, FieldConfig
 from rc_async.geometry.arena import Arena, Floats
 from rc_async.geometry.floor import Floor
+from rc_async.geometry.mapping import floor_for
 from rc_async.loop.field import make_arena
 
 _SPACINGS_M = [digit * 10.0**power for power in range(-3, 6) for digit in (1, 2, 5)]

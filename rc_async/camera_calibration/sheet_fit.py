@@ -6,14 +6,14 @@ import numpy as np
 
 from hal.errors import InputError
 from rc_async.camera_calibration.chessboard import Board
-from rc_async.camera_calibration.mapping import distorted, undistorted
 from rc_async.camera_calibration.photos import Views
-from rc_async.camera_calibration.rescaling import rescaled_lens
 from rc_async.config.floor import LensConfig
 from rc_async.geometry.arena import Floats
 from rc_async.geometry.homography import fit_homography, project
 from rc_async.geometry.lens import make_lens
+from rc_async.geometry.mapping import distorted, undistorted
 from rc_async.geometry.plane import Point
+from rc_async.geometry.rescaling import rescaled_lens
 
 MOST_PLACES = 20
 

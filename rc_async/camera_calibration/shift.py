@@ -4,13 +4,13 @@ import math
 
 import numpy as np
 
-from rc_async.camera_calibration.mapping import distorted, undistorted
-from rc_async.camera_calibration.rescaling import rescaled_floor
 from rc_async.config.polygon import Polygon
 from rc_async.config.run import Config
 from rc_async.geometry.arena import Floats
 from rc_async.geometry.homography import project
 from rc_async.geometry.lens import Lens
+from rc_async.geometry.mapping import distorted, undistorted
+from rc_async.geometry.rescaling import rescaled_floor
 
 _PROBES = np.array([(x, y) for x in (0.2, 0.5, 0.8) for y in (0.2, 0.5, 0.8)])
 

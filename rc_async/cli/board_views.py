@@ -4,9 +4,9 @@ from pathlib import Path
 
 from hal.errors import InputError
 from rc_async.assembly.real import make_camera
+from rc_async.assembly.simulated_sheet import simulated_views
 from rc_async.camera_calibration.chessboard import Board
 from rc_async.camera_calibration.photos import Views, views_in_photos
-from rc_async.camera_calibration.simulated import simulated_views
 from rc_async.camera_calibration.watching import views_from_camera
 from rc_async.cli.options import parse_pair
 from rc_async.config.run import Config

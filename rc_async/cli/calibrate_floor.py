@@ -12,14 +12,14 @@ from hal.video.footage import read_image
 from rc_async.assembly.real import make_camera
 from rc_async.camera_calibration import keeping
 from rc_async.camera_calibration.grid_picture import default_field, save_grid_picture
-from rc_async.camera_calibration.mapping import with_floor_points
-from rc_async.camera_calibration.rescaling import rescaled_floor
 from rc_async.camera_calibration.sheet_fit import MOST_PLACES, fit_sheets
 from rc_async.camera_calibration.watching import one_picture
 from rc_async.cli.board_views import board_views, parse_board
 from rc_async.cli.options import Flag, RunOptions, parse_pair, parse_point
 from rc_async.config.run import Config
+from rc_async.geometry.mapping import with_floor_points
 from rc_async.geometry.plane import Point
+from rc_async.geometry.rescaling import rescaled_floor
 from rc_async.terminal.running import run_program
 
 _NO_SIZE = "Give the picture that the points were read in, or its size, as --size 640x480"

@@ -3,6 +3,7 @@
 from typing import NamedTuple, Protocol
 
 from hal.contracts.vehicle import Report
+from rc_async.geometry.estimate import Estimate
 
 LONGEST_DELAY_S = 5.0
 """The longest delay that is measured. Any known part of the delay comes on top."""
@@ -32,14 +33,6 @@ class Fix(NamedTuple):
     @property
     def place(self) -> complex:
         return complex(self.x, self.y)
-
-
-class Estimate(NamedTuple):
-    x: float
-    y: float
-    heading_rad: float | None = None
-    spread: tuple[float, float, float] = (0.0, 0.0, 0.0)
-    """The xx, xy and yy of the position's covariance."""
 
 
 class Estimator(Protocol):

@@ -8,12 +8,13 @@ import numpy as np
 from hal.contracts.vehicle import Report
 from rc_async.config.calibration import Calibration
 from rc_async.estimation.commands import CommandHistory
-from rc_async.estimation.contract import Estimate, Fix
+from rc_async.estimation.contract import Fix
 from rc_async.estimation.ensemble import Ensemble
 from rc_async.estimation.health import TrackHealth
 from rc_async.estimation.initialiser import Start, TrackInitialiser
 from rc_async.estimation.noise import NoiseModel
 from rc_async.estimation.track import Track
+from rc_async.geometry.estimate import Estimate
 from rc_async.geometry.plane import wrap
 from rc_async.motion import sampling
 from rc_async.motion.model import (

@@ -4,10 +4,11 @@ from collections import deque
 
 from hal.contracts.vehicle import Report
 from rc_async.estimation.commands import CommandHistory
-from rc_async.estimation.contract import Estimate, Fix
+from rc_async.estimation.contract import Fix
 from rc_async.estimation.initialiser import TrackInitialiser
 from rc_async.estimation.kalman import FRAME_S, KalmanFilter, steps_ahead
 from rc_async.estimation.noise import NoiseModel
+from rc_async.geometry.estimate import Estimate
 
 _LONGEST_GAP_FRAMES = 45
 

@@ -51,7 +51,7 @@ class _Bench:
     def runs(self, seed: int) -> list[Run]:
         config = self._config
         if self._setup.has_floor:
-            from rc_async.camera_calibration.simulated import with_simulated_sheet
+            from rc_async.assembly.simulated_sheet import with_simulated_sheet
 
             sim = SimConfig(seed=seed + EARLIER_SEED, tilt_deg=self._setup.tilt_deg)
             config = with_simulated_sheet(config.model_copy(update={"sim": sim}))

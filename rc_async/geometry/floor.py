@@ -10,8 +10,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from hal.errors import InputError
-from rc_async.estimation.contract import Estimate
 from rc_async.geometry.arena import Floats
+from rc_async.geometry.estimate import Estimate
 from rc_async.geometry.lens import Lens
 from rc_async.geometry.plane import Point
 

@@ -8,10 +8,10 @@ import numpy as np
 
 from hal.contracts.vision import Offload
 from hal.errors import InputError
-from rc_async.camera_calibration.mapping import with_floor_points
 from rc_async.config.polygon import Polygon
 from rc_async.config.run import Config
 from rc_async.events import Arrived
+from rc_async.geometry.mapping import with_floor_points
 from rc_async.geometry.plane import Point
 from rc_async.live.orders import Order
 from rc_async.live.refusals import MOST_TARGETS, MOST_ZONES, Reason, Refused

@@ -3,12 +3,12 @@
 import math
 
 from hal.contracts.vehicle import Report
-from rc_async.camera_calibration.mapping import floor_for
 from rc_async.estimation.commands import CommandHistory
 from rc_async.estimation.contract import Fix
 from rc_async.estimation.predictive import PredictiveEstimator
 from rc_async.estimation.thesis import NewestSighting, ThesisKalman
 from rc_async.events import Estimated, Seen, TrackingStarted
+from rc_async.geometry.mapping import floor_for
 from rc_async.loop.field import tag_side_on_floor
 from rc_async.motion.differential import DifferentialModel
 from rc_async.motion.step import StepModel

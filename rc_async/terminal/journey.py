@@ -9,8 +9,8 @@ import numpy as np
 
 from hal.contracts.vision import Frame, Image
 from hal.files.atomic_file import replacing
-from rc_async.camera_calibration.mapping import floor_for
 from rc_async.events import Arrived, Configured, Estimated, Event, Seen, TrackingStarted, TripStarted
+from rc_async.geometry.mapping import floor_for
 from rc_async.loop.field import make_arena
 from rc_async.pictures.trail import Trail
 

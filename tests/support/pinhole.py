@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from rc_async.camera_calibration.mapping import with_floor_points
 from rc_async.config.floor import LensConfig
 from rc_async.config.run import Config
+from rc_async.geometry.mapping import with_floor_points
 
 SIZE = (640, 480)
 FISHEYE = {"model": "fisheye", "focal_px": 190, "distortion": (-0.03, 0.004, 0, 0)}

@@ -15,8 +15,8 @@ from benchmarks.trials.camera_pictures import SIZE
 from rc_async import Fault, TripCalledOff, load_config, metres_to_pixels, open_controller, run_in_virtual_time
 from rc_async.assembly import run as assembly
 from rc_async.assembly.page_store import PageStore, zones_file
+from rc_async.assembly.simulated_sheet import simulated_views
 from rc_async.camera_calibration.chessboard import Board
-from rc_async.camera_calibration.simulated import simulated_views
 from rc_async.cli.app import run
 from rc_async.config.run import SimConfig
 from rc_async.config.writing import write_sections

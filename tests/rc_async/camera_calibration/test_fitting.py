@@ -9,13 +9,13 @@ from hal.contracts.vision import Frame
 from hal.errors import InputError
 from rc_async.camera_calibration.chessboard import Board, find_corners
 from rc_async.camera_calibration.lens_fit import fit_lens
-from rc_async.camera_calibration.mapping import floor_for, with_floor_points
 from rc_async.camera_calibration.photos import Views
 from rc_async.camera_calibration.sheet_fit import fit_sheets
 from rc_async.camera_calibration.watching import views_from_camera
 from rc_async.config.run import Config
 from rc_async.geometry.homography import project
 from rc_async.geometry.lens import make_lens
+from rc_async.geometry.mapping import floor_for, with_floor_points
 from sims.chessboard import lay_chessboard
 from sims.virtual_time import run_in_virtual_time
 from tests.support.pinhole import BARREL, SIZE, Pinhole

@@ -6,11 +6,11 @@ import pytest
 from rc_async.camera_calibration.chessboard import Board
 from rc_async.camera_calibration.grid_picture import default_field
 from rc_async.camera_calibration.lens_fit import fit_lens
-from rc_async.camera_calibration.mapping import floor_for, with_floor_points
 from rc_async.camera_calibration.photos import Views
 from rc_async.camera_calibration.sheet_fit import fit_sheets
 from rc_async.config.run import Config
 from rc_async.geometry.lens import make_lens
+from rc_async.geometry.mapping import floor_for, with_floor_points
 from tests.support.pinhole import BARREL, FISHEYE, SIZE, Pinhole
 
 BOARD = Board()

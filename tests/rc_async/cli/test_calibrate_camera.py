@@ -9,13 +9,13 @@ import numpy as np
 import pytest
 
 from rc_async.assembly.saved import calibration_file
+from rc_async.assembly.simulated_sheet import simulated_views
 from rc_async.camera_calibration.chessboard import Board, find_corners
-from rc_async.camera_calibration.mapping import floor_for
 from rc_async.camera_calibration.saved import camera_file, with_saved_camera
-from rc_async.camera_calibration.simulated import simulated_views
 from rc_async.cli.app import run
 from rc_async.config.loading import load_config
 from rc_async.config.run import Config, SimConfig
+from rc_async.geometry.mapping import floor_for
 from sims.pose import Pose
 from sims.serve.mjpeg import MjpegServer
 from sims.view import View

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from hal.errors import InputError
-from rc_async.camera_calibration.mapping import floor_for, with_floor_points
 from rc_async.config.run import Config, FieldConfig
 from rc_async.geometry.floor import Floor, subdivided
+from rc_async.geometry.mapping import floor_for, with_floor_points
 from rc_async.loop.field import check_target, make_arena
 from tests.support.pinhole import BARREL, SIZE, Pinhole
 

@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 
 from hal.errors import InputError
-from rc_async.camera_calibration.mapping import floor_for, with_floor_points
 from rc_async.config.run import Config
-from rc_async.estimation.contract import Estimate
+from rc_async.geometry.estimate import Estimate
 from rc_async.geometry.lens import make_lens
+from rc_async.geometry.mapping import floor_for, with_floor_points
 from tests.support.pinhole import BARREL, SIZE, Pinhole
 
 SQUARE_PX = [(100, 100), (500, 100), (500, 400), (100, 400)]

@@ -5,8 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from hal.errors import InputError
-from rc_async.camera_calibration.rescaling import rescaled_floor, rescaled_lens
-from rc_async.camera_calibration.standpoint import beneath_the_tag
 from rc_async.config.floor import FloorConfig, LensConfig
 from rc_async.config.loading import checked
 from rc_async.config.run import Config
@@ -14,7 +12,9 @@ from rc_async.geometry.arena import Floats
 from rc_async.geometry.floor import CalibratedFloor, Floor
 from rc_async.geometry.homography import fit_homography, jacobian, project
 from rc_async.geometry.lens import Lens, make_lens
+from rc_async.geometry.parallax import beneath_the_tag
 from rc_async.geometry.plane import Point
+from rc_async.geometry.rescaling import rescaled_floor, rescaled_lens
 
 _MOST_FORESHORTENING = 6.0
 _FURTHEST_MIDDLE = 3.0

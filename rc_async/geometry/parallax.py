@@ -1,4 +1,4 @@
-"""Where the camera stands, which decides how far a raised tag seems to lie from the spot beneath it."""
+"""Parallax: how far a raised tag seems to lie from the spot beneath it, given the camera's position."""
 
 import numpy as np
 

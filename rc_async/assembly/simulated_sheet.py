@@ -4,10 +4,10 @@ import numpy as np
 
 from rc_async.assembly.simulated import make_world
 from rc_async.camera_calibration.chessboard import Board, find_corners
-from rc_async.camera_calibration.mapping import with_floor_points
 from rc_async.camera_calibration.photos import Views, not_found
 from rc_async.camera_calibration.sheet_fit import fit_sheets
 from rc_async.config.run import Config, SimConfig
+from rc_async.geometry.mapping import with_floor_points
 from sims.chessboard import lay_chessboard
 from sims.renderer import Renderer
 from sims.view import FIELD_WIDTH_M

@@ -1,5 +1,6 @@
 """Which devices a run uses."""
 
+import re
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, field_serializer, model_validator
@@ -17,8 +18,14 @@ def _fits_a_packet(word: str) -> str:
     return word
 
 
+def _checked_uuid(uuid: str) -> str:
+    if not re.fullmatch(r"(?i)[0-9a-f]{4}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", uuid):
+        raise ValueError('give a UUID such as "FFE1" or "6E400002-B5A3-F393-E0A9-E50E24DCCA9E"')
+    return uuid
+
+
 Word = Annotated[str, AfterValidator(_fits_a_packet)]
-Uuid = Annotated[str, Field(pattern=r"(?i)^([0-9a-f]{4}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})$")]
+Uuid = Annotated[str, AfterValidator(_checked_uuid)]
 
 
 class CaptureConfig(Section):

@@ -13,6 +13,20 @@ from hal.files.text_file import read_text
 from rc_async.config.run import Config
 
 _Model = TypeVar("_Model", bound=BaseModel)
+# In place of those of pydantic's messages that speak of Python's types.
+_PLAIN_MESSAGES = {
+    "missing": "a value is missing",
+    "model_type": "give a section, with its keys",
+    "tuple_type": "give a list in square brackets",
+    "too_short": "the list is too short: give at least {min_length}",
+    "too_long": "the list is too long: give at most {max_length}",
+    "string_type": "give text in quotes",
+    "path_type": "give a path in quotes",
+    "string_too_short": "it cannot be empty",
+    **dict.fromkeys(("bool_type", "bool_parsing"), "give true or false"),
+    **dict.fromkeys(("float_type", "float_parsing"), "give a number, such as 1.5"),
+    **dict.fromkeys(("int_type", "int_parsing", "int_from_float"), "give a whole number"),
+}
 
 
 def load_config(file: Path | str | None = None, **options: object) -> Config:
@@ -43,8 +57,13 @@ def checked(
     try:
         return model.model_validate(values, context={"folder": folder} if folder else None)
     except ValidationError as error:
-        mistakes = [_describe(model, mistake) for mistake in error.errors()[:10]]
+        mistakes = [_describe(model, mistake) for mistake in filter(_is_a_cause, error.errors()[:10])]
         raise InputError("\n".join(f"{source}: {mistake}" for mistake in mistakes)) from None
+
+
+def _is_a_cause(mistake: Mapping[str, Any]) -> bool:
+    """pydantic leaves a bad item out of its list, and then reports that the list is too short as well."""
+    return mistake["type"] != "too_short" or len(mistake["input"]) < mistake["ctx"]["min_length"]
 
 
 def _describe(model: type[BaseModel], mistake: Mapping[str, Any]) -> str:
@@ -52,7 +71,10 @@ def _describe(model: type[BaseModel], mistake: Mapping[str, Any]) -> str:
     if mistake["type"] == "extra_forbidden":
         nearest = difflib.get_close_matches(key.lower(), keys_of(model), n=1)
         return f"unknown key '{key}'" + (f". Did you mean '{nearest[0]}'?" if nearest else "")
-    message = mistake["msg"].removeprefix("Value error, ")
+    if plain := _PLAIN_MESSAGES.get(mistake["type"]):
+        message = plain.format_map(mistake.get("ctx", {}))
+    else:
+        message = mistake["msg"].removeprefix("Value error, ")
     # Other values stay unsaid, because a camera's URL may hold a password.
     found = f", not {mistake['input']}" if isinstance(mistake["input"], int | float) else ""
     return f"{key}: {message}{found}" if key else message

@@ -28,6 +28,17 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(tmp_path, content):
         ("[field]\nkeep_out = [[[1, 2], [3, 4]]]", "field.keep_out.0"),
         ("[field]\nboundary = [[1, 1], [2, 2], [3, 3]]", "field.boundary: its corners lie on one line"),
         ("[field]\nboundary = [[0, 0], [99, 99], [99, 0], [0, 90]]", "field.boundary: its edges cross"),
+        ('[link]\nwrite_uuid = "0xFFE1"', 'link.write_uuid: give a UUID such as "FFE1"'),
+        ("targets = [480, 100]", "targets.0: give a list in square brackets, not 480"),
+        ("targets = [[1, 2, 3]]", "targets.0: the list is too long: give at most 2"),
+        ("[field]\nboundary = [[1, 1]]", "field.boundary: the list is too short: give at least 3"),
+        ('sim = "tt"', "sim: give a section"),
+        ('[words]\nforward = "f"', "words.left: a value is missing"),
+        ('[words]\nforward = ""', "words.forward: it cannot be empty"),
+        ("model = 3", "model: give a path in quotes"),
+        ('delay_ms = "1,5"', "delay_ms: give a number"),
+        ("tag_id = 1.5", "tag_id: give a whole number, not 1.5"),
+        ('fast = "maybe"', "fast: give true or false"),
         ("version = 2", "version"),
         ("agent = wait", "not valid TOML"),
         (CLEAN.encode("utf-16"), "not UTF-8"),
@@ -38,6 +49,12 @@ def test_a_mistake_is_named_with_its_file(tmp_path, content, message):
     with pytest.raises(InputError, match=r"config\.toml") as error:
         load_config(saved(tmp_path, content))
     assert message in str(error.value)
+
+
+def test_a_bad_corner_is_reported_once(tmp_path):
+    with pytest.raises(InputError) as error:
+        load_config(saved(tmp_path, "[field]\nboundary = [[0, 0], [9, 0], [9]]"))
+    assert str(error.value).endswith("config.toml: field.boundary.2.1: a value is missing")
 
 
 def test_options_override_the_file_key_by_key(tmp_path):

@@ -17,12 +17,12 @@ from hal.runtimes.choice import open_runtime
 from hal.sightings.camera import CameraSightings
 from hal.vehicle.driver import VehicleDriver
 from rc_async import models
-from rc_async.assembly.classroom import Classroom
 from rc_async.assembly.demo import Demo
 from rc_async.assembly.page_store import PageStore
 from rc_async.assembly.real import make_detector, make_sightings, make_vehicle
 from rc_async.assembly.saved import with_saved_calibration
 from rc_async.assembly.simulated import make_world
+from rc_async.assembly.simulator_controls import SimulatorControls
 from rc_async.config.run import Config
 from rc_async.events import Configured, Ended, EventStream, Fault
 from rc_async.live.page import LivePage
@@ -139,8 +139,8 @@ async def _open_page(
     controller, demo = run
     if not controller.config.ui.enabled or _is_time_virtual():
         return None
-    classroom = Classroom(world, controller, demo) if world else None
-    return await stack.enter_async_context(LivePage(controller, classroom, store, await _offload(stack)))
+    controls = SimulatorControls(world, controller, demo) if world else None
+    return await stack.enter_async_context(LivePage(controller, controls, store, await _offload(stack)))
 
 
 @contextmanager

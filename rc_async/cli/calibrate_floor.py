@@ -10,7 +10,7 @@ from hal.errors import DeviceError, InputError
 from hal.files.new_file import check_new, default_output
 from hal.video.footage import read_image
 from rc_async.assembly.real import make_camera
-from rc_async.camera_calibration import keeping
+from rc_async.camera_calibration import output
 from rc_async.camera_calibration.grid_picture import default_field, save_grid_picture
 from rc_async.camera_calibration.sheet_fit import MOST_PLACES, fit_sheets
 from rc_async.camera_calibration.watching import one_picture
@@ -76,9 +76,9 @@ def calibrate_floor(
         sheet.write_sheet(write_sheet)
         print(f"Wrote {write_sheet}. Print it at 100 %, and lay it flat in the middle of the field.")
     elif forget:
-        print(keeping.forget("floor", config))
+        print(output.forget("floor", config))
     else:
-        keeper = keeping.Keeper(
+        destination = output.Destination(
             "floor", config, out, knows_camera=_names_camera(options, config) or not (photos or point)
         )
         picture = picture or default_output("floor", ".png")
@@ -93,10 +93,10 @@ def calibrate_floor(
             board = parse_board(corners, square_mm)
             views = board_views(photos, config, board, "--places", (1, MOST_PLACES), places)
             image, frame_size = views.image, views.frame_size
-            points_px, points_m, error_px = fit_sheets(views, board, keeper.config.lens)
+            points_px, points_m, error_px = fit_sheets(views, board, destination.config.lens)
             print(f"Views of the sheet: {len(views.corners)}. Its corners fit to {error_px:.2f} px.")
         config = with_floor_points(
-            keeper.config,
+            destination.config,
             frame_size,
             points_px,
             points_m,
@@ -107,7 +107,7 @@ def calibrate_floor(
             image = _present_picture(config)
         x, y = default_field(config, frame_size)[2].T
         print(f"The field spans x {x.min():.2f} to {x.max():.2f} m and y {y.min():.2f} to {y.max():.2f} m.")
-        print(keeper.keep(config, image))
+        print(destination.save(config, image))
         if image is not None:
             print(f"Check it: {picture} shows squares of {save_grid_picture(config, image, picture):g} m.")
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from hal.errors import InputError
-from rc_async.camera_calibration import keeping, lens_file
+from rc_async.camera_calibration import lens_file, output
 from rc_async.camera_calibration.lens_fit import LEAST_VIEWS, MOST_VIEWS, fit_lens
 from rc_async.cli.board_views import board_views, parse_board
 from rc_async.cli.options import Flag, RunOptions, parse_pair
@@ -45,11 +45,11 @@ def calibrate_lens(
     """
     config = (options or RunOptions()).load()
     if forget:
-        print(keeping.forget("lens", config))
+        print(output.forget("lens", config))
         return
     if config.hw == "sim" and not photos:
         raise InputError("Give photos of a chessboard, or --hw real. The simulated lens has no distortion.")
-    keeper = keeping.Keeper("lens", config, out, knows_camera=config.hw == "real")
+    destination = output.Destination("lens", config, out, knows_camera=config.hw == "real")
     if len(photos) == 1 and photos[0].suffix.lower() in lens_file.SUFFIXES:
         frame_size = parse_pair(size, f"--size {size!r}: give it as 640x480") if size else None
         found, reach = lens_file.read_lens_file(photos[0], frame_size, lens_model), 1.0
@@ -70,6 +70,6 @@ def calibrate_lens(
         print(f"The model holds for {valid_share:.0%} of the way to the corners. The field will end there.")
     if reach < _GOOD_REACH * valid_share:
         print(f"The board came only {reach:.0%} of the way to the picture's corners, so those are a guess.")
-    print(keeper.keep(keeper.config.model_copy(update={"lens": found})))
-    if keeper.config.floor:
+    print(destination.save(destination.config.model_copy(update={"lens": found})))
+    if destination.config.floor:
         print("If the floor was calibrated from the sheet, do that again, so that it allows for the lens.")

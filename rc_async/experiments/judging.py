@@ -12,7 +12,7 @@ import numpy as np
 from rc_async.events import Estimated, Seen, TrackingStarted
 from rc_async.experiments.approach import Approach, first_approach
 from rc_async.experiments.grid import Condition
-from rc_async.experiments.logbook import Logbook, Trip
+from rc_async.experiments.run_log import RunLog, Trip
 from rc_async.geometry.arena import Floats
 from rc_async.geometry.homography import project
 from rc_async.geometry.plane import Point
@@ -54,7 +54,7 @@ class Run:
     trail: Floats
 
 
-def judge(log: Logbook, trip: Trip, truth: Truth, condition: Condition, target_name: str, source: str) -> Run:
+def judge(log: RunLog, trip: Trip, truth: Truth, condition: Condition, target_name: str, source: str) -> Run:
     def reported(points: Floats) -> Floats:
         return points if truth.to_report is None else project(truth.to_report, points)
 
@@ -92,7 +92,7 @@ def between(events: list[_Timed], start: float, end: float) -> list[_Timed]:
     return events[bisect.bisect_left(events, start, key=at) : bisect.bisect_right(events, end, key=at)]
 
 
-def measured_delay_s(log: Logbook, trip: Trip) -> float | None:
+def measured_delay_s(log: RunLog, trip: Trip) -> float | None:
     estimates = between(log.estimates, trip.started_at, trip.ended_at)
     return next((e.delay_s for e in reversed(estimates) if e.delay_s is not None), None)
 

@@ -10,7 +10,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from hal.errors import InputError
 from rc_async.experiments.grid import FROM_ELSEWHERE, FROM_SP1, SP1, TARGETS, Condition
 from rc_async.experiments.judging import Run, Truth, between, judge, measured_delay_s
-from rc_async.experiments.logbook import Logbook, Trip
+from rc_async.experiments.run_log import RunLog, Trip
 from rc_async.recording.reader import DamagedRecording, read_events
 
 _DELAY_CLASS_MS = 250
@@ -20,7 +20,7 @@ _PIECES_PER_FRAME = 3
 
 
 def recorded_runs(path: Path) -> list[Run]:
-    log = Logbook()
+    log = RunLog()
     try:
         for event in read_events(path):
             log(event)
@@ -35,7 +35,7 @@ def recorded_runs(path: Path) -> list[Run]:
     return runs
 
 
-def _judged(log: Logbook, trip: Trip, source: str) -> Run | None:
+def _judged(log: RunLog, trip: Trip, source: str) -> Run | None:
     if not trip.tracking or (delay_s := measured_delay_s(log, trip)) is None:
         return None
     seen = between(log.seen, trip.started_at + delay_s, trip.ended_at + delay_s)

@@ -13,8 +13,8 @@ from rc_async.config.run import Config, SimConfig
 from rc_async.events import EventStream
 from rc_async.experiments.grid import SETUPS, TARGETS, Condition
 from rc_async.experiments.judging import Run, Truth, judge, measured_delay_s
-from rc_async.experiments.logbook import Logbook
 from rc_async.experiments.mission import Outcome, run_mission
+from rc_async.experiments.run_log import RunLog
 from rc_async.geometry.homography import project
 from rc_async.geometry.plane import Point
 from sims.pose import Pose
@@ -63,7 +63,7 @@ class _Bench:
         return [self._run(config, name, seed) for name in self._setup.targets]
 
     def _run(self, config: Config, target_name: str, seed: int) -> Run:
-        events, log = EventStream(), Logbook()
+        events, log = EventStream(), RunLog()
         events.listen(log)
         outcome = self._drive(config, TARGETS[target_name], seed, events)
         trip = replace(log.trips[0], ended_at=outcome.duration_s, failure=outcome.failure)

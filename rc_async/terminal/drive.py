@@ -8,26 +8,26 @@ from hal.files.new_file import check_new, default_output
 from rc_async.assembly.run import open_run
 from rc_async.config.run import Config
 from rc_async.events import EventStream
-from rc_async.terminal.journey import Journey
 from rc_async.terminal.route import drive_route
 from rc_async.terminal.running import ProgressLog, run_program
+from rc_async.terminal.summary import RunSummary
 
 
 def drive_and_report(config: Config, picture: Path | None) -> int:
     if picture:
         check_new(picture, ".png")
-    events, journey = EventStream(), Journey()
+    events, summary = EventStream(), RunSummary()
     events.listen(ProgressLog())
-    events.listen(journey)
+    events.listen(summary)
     if config.hw == "sim":
         picture = picture or default_output("path", ".png")
     try:
         run_program(config, _drive(config, events))
     finally:
-        if journey.has_moved:
-            print(journey.summary())
+        if summary.has_moved:
+            print(summary.text())
             if picture:
-                _save(journey, picture)
+                _save(summary, picture)
     return 0
 
 
@@ -36,11 +36,11 @@ async def _drive(config: Config, events: EventStream) -> None:
         await drive_route(run.controller, run.demo)
 
 
-def _save(journey: Journey, picture: Path) -> None:
+def _save(summary: RunSummary, picture: Path) -> None:
     """The vehicle has done its part, so a picture that cannot be saved does not fail the run."""
     try:
         check_new(picture, ".png")
-        journey.save_picture(picture)
+        summary.save_picture(picture)
         print(f"The path is drawn in {picture}")
     except (InputError, OSError) as error:
         print(f"The picture was not saved: {error}", file=sys.stderr)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from hal.contracts.vision import Detection
 from hal.errors import InputError
 from rc_async.training.datasets.annotated import read_annotated
-from rc_async.training.datasets.files import Finder, check_count
+from rc_async.training.datasets.files import PathResolver, check_count
 from rc_async.training.datasets.labels import MAX_CLASSES, Labels, read_labels, tidy_labels
 from rc_async.training.datasets.layouts import Layout, find_layout
 
@@ -70,9 +70,9 @@ def _read_any(path: Path) -> tuple[Layout, dict[Path, Labels]]:
         if annotated := read_annotated(path):
             return annotated
         raise InputError(f"{path}: not COCO JSON, which has images, annotations and categories")
-    finder = Finder()
-    layout = find_layout(path, finder)
-    files = {image: finder.label_file(image) for image in layout.training + layout.held_out}
+    resolver = PathResolver()
+    layout = find_layout(path, resolver)
+    files = {image: resolver.label_file(image) for image in layout.training + layout.held_out}
     bare = [image for image, file in files.items() if file is None]
     if 2 * len(bare) >= len(files) and (annotated := read_annotated(path if path.is_dir() else path.parent)):
         return annotated

@@ -41,7 +41,7 @@ def check_count(dataset: Path, images: int) -> None:
         raise InputError(f"{dataset}: its {images:,} images are past the limit of {MAX_PHOTOS:,}")
 
 
-class Finder:
+class PathResolver:
     """Looks paths up as Windows and macOS do, in any letter case. Each folder is listed once."""
 
     def __init__(self) -> None:

@@ -10,7 +10,7 @@ import yaml
 from hal.errors import InputError
 from hal.files.text_file import read_lines, read_text
 from hal.video.footage import select_images
-from rc_async.training.datasets.files import MAX_TEXT_MB, Finder, images_under, walk
+from rc_async.training.datasets.files import MAX_TEXT_MB, PathResolver, images_under, walk
 
 _DESCRIPTION_SUFFIXES = (".yaml", ".yml", ".data")
 _VALIDATION = ("val", "valid", "validation")
@@ -52,14 +52,14 @@ def is_dataset(path: Path) -> bool:
     return path.is_dir() or path.suffix.lower() in (*_DESCRIPTION_SUFFIXES, ".json")
 
 
-def find_layout(path: Path, finder: Finder) -> Layout:
+def find_layout(path: Path, resolver: PathResolver) -> Layout:
     """`path` is a folder, a data.yaml or a Darknet .data file."""
     if path.is_file():
-        return _described(path, path.parent, finder)
+        return _described(path, path.parent, resolver)
     files = walk(path)
     description = _shallowest(path, files, _is_description)
     if description:
-        return _described(description, path, finder)
+        return _described(description, path, resolver)
     names = _shallowest(path, files, _lists_names)
     if names is None and path.name.casefold() in ("images", "img"):
         names = _shallowest(path, sorted(path.parent.glob("*")), _lists_names)
@@ -88,7 +88,7 @@ def _shallowest(root: Path, files: Sequence[Path], wanted: Callable[[Path], bool
     return matches[0] if matches else None
 
 
-def _described(path: Path, root: Path, finder: Finder) -> Layout:
+def _described(path: Path, root: Path, resolver: PathResolver) -> Layout:
     """`root` is the dataset's folder, which holds the description `path`."""
     entries = _read_entries(path)
     layout = Layout(keypoint_numbers=_keypoint_numbers(path, entries))
@@ -97,17 +97,17 @@ def _described(path: Path, root: Path, finder: Finder) -> Layout:
     sets = {key: _as_list(entries.get(key)) for key in ("train", *_VALIDATION, "test")}
     written = [each for values in sets.values() for each in values]
     if prefix := str(entries.get("path") or ""):
-        inside = [*filter(None, [finder.within(prefix, inside)]), *inside]
-        if declared := finder.as_written(prefix, starts):
+        inside = [*filter(None, [resolver.within(prefix, inside)]), *inside]
+        if declared := resolver.as_written(prefix, starts):
             starts = [declared]
-            if not any(finder.within(each, inside) for each in written):
+            if not any(resolver.within(each, inside) for each in written):
                 inside = [declared]
     may_leave = True
 
     def locate(paths: Sequence[str], beside: Sequence[Path] = ()) -> dict[str, Path | None]:
         """Outside the dataset's folder only if it has none of them, nor the training images."""
-        near = {each: finder.within(each, [*beside, *inside]) for each in paths}
-        far = {each: finder.as_written(each, [*beside, *starts]) for each in paths}
+        near = {each: resolver.within(each, [*beside, *inside]) for each in paths}
+        far = {each: resolver.as_written(each, [*beside, *starts]) for each in paths}
         if may_leave and not any(near.values()):
             return far
         passed_over = [file for each, file in far.items() if file and not _is_same(file, near[each])]

@@ -13,7 +13,7 @@ from hal.errors import InputError
 from rc_async.training.dqn.learner import Learner, Tally
 from rc_async.training.dqn.recipe import Recipe
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 CHECKPOINTS = 50
 
 
@@ -75,8 +75,10 @@ def _read(path: Path, recipe: Recipe) -> dict[str, Any]:
         content: dict[str, Any] = torch.load(path, weights_only=True)
     except (RuntimeError, EOFError, OSError, pickle.UnpicklingError) as error:
         raise InputError(f"{path}: the checkpoint is damaged. Remove it, and resume again.") from error
-    if not isinstance(content, dict) or content.get("version") != FORMAT_VERSION:
-        raise InputError(f"{path}: not a checkpoint of format version {FORMAT_VERSION}")
+    if not isinstance(content, dict) or content.get("version") not in (1, FORMAT_VERSION):
+        raise InputError(f"{path}: not a checkpoint of format version {FORMAT_VERSION} or older")
+    if content["version"] == 1:
+        content["recipe"] = content["recipe"].replace("lessons=", "tasks=").replace("Lesson(", "Task(")
     if content["recipe"] != repr(recipe):
         raise InputError(f"{path}: it was trained with other options. Resume with those that began the run.")
     return content

@@ -11,7 +11,7 @@ from rc_async.policy.contract import ACTIONS
 from rc_async.policy.encoding import ENCODINGS
 from rc_async.training.dqn.network import best_actions, build_network, observe, unmirror
 from rc_async.training.dqn.objectives import Objective, ThesisRewards, WastedSteps
-from rc_async.training.dqn.recipe import Lesson, Recipe
+from rc_async.training.dqn.recipe import Recipe, Task
 from rc_async.training.dqn.replay import Replay
 from sims.envs.fleet import Fleet
 
@@ -38,7 +38,7 @@ class Learner:
         self._objective: Objective = (
             ThesisRewards() if recipe.objective == "thesis" else WastedSteps(self._rng)
         )
-        self._fleets = [Fleet(lesson.course, lesson.vehicles, self._rng) for lesson in recipe.lessons]
+        self._fleets = [Fleet(task.course, task.vehicles, self._rng) for task in recipe.tasks]
         self._replay = Replay(recipe.memory)
         self._network = build_network(recipe.cells)
         self.policy = copy.deepcopy(self._network).eval()
@@ -74,10 +74,10 @@ class Learner:
             self._update()
 
     def _drive_all(self) -> None:
-        for lesson, fleet in zip(self.recipe.lessons, self._fleets, strict=True):
-            self._drive(lesson, fleet)
+        for task, fleet in zip(self.recipe.tasks, self._fleets, strict=True):
+            self._drive(task, fleet)
 
-    def _drive(self, lesson: Lesson, fleet: Fleet) -> None:
+    def _drive(self, task: Task, fleet: Fleet) -> None:
         before, mirrored = observe(fleet.state, self._encoding)
         explores = self._rng.random(fleet.size) < self.recipe.epsilon(self.tally.episodes)
         at_random = self._rng.integers(len(ACTIONS), size=fleet.size)
@@ -85,7 +85,7 @@ class Learner:
         learned = self._objective.actions_to_learn(taken)
         moves = fleet.try_moves(unmirror(learned, mirrored))
         after, _ = observe(moves.after, self._encoding)
-        reward, goes_on = self._objective.payoff(lesson, fleet, moves, before, after)
+        reward, goes_on = self._objective.payoff(task, fleet, moves, before, after)
         self._replay.add(before, learned.T.copy(), reward.T, goes_on.T, after.swapaxes(0, 1))
 
         outcome = fleet.step(unmirror(taken, mirrored))

@@ -7,7 +7,7 @@ import torch
 
 from rc_async.policy.contract import ACTIONS
 from rc_async.policy.encoding import NO_TARGET, TARGET_INPUTS
-from rc_async.training.dqn.recipe import Lesson
+from rc_async.training.dqn.recipe import Task
 from sims.envs.fleet import Actions, Fleet, Floats, Moves
 
 
@@ -22,7 +22,7 @@ class Payoff(NamedTuple):
 class Objective(Protocol):
     def actions_to_learn(self, taken: Actions) -> Actions: ...
 
-    def payoff(self, lesson: Lesson, fleet: Fleet, moves: Moves, before: Floats, after: Floats) -> Payoff:
+    def payoff(self, task: Task, fleet: Fleet, moves: Moves, before: Floats, after: Floats) -> Payoff:
         """May change the inputs `before` and `after`."""
 
     def value(self, output: torch.Tensor) -> torch.Tensor:
@@ -37,7 +37,7 @@ class ThesisRewards:
     def actions_to_learn(self, taken: Actions) -> Actions:
         return taken[None]
 
-    def payoff(self, lesson: Lesson, fleet: Fleet, moves: Moves, before: Floats, after: Floats) -> Payoff:
+    def payoff(self, task: Task, fleet: Fleet, moves: Moves, before: Floats, after: Floats) -> Payoff:
         return Payoff(moves.thesis_reward, (moves.clearance_px >= 0).astype(np.float32))
 
     def value(self, output: torch.Tensor) -> torch.Tensor:
@@ -67,20 +67,20 @@ class WastedSteps:
         """All three, with the same luck, so that chance cancels out of the differences between them."""
         return np.broadcast_to(np.arange(len(ACTIONS))[:, None], (len(ACTIONS), len(taken)))
 
-    def payoff(self, lesson: Lesson, fleet: Fleet, moves: Moves, before: Floats, after: Floats) -> Payoff:
+    def payoff(self, task: Task, fleet: Fleet, moves: Moves, before: Floats, after: Floats) -> Payoff:
         step_px = fleet.state.step_px
         wasted = (moves.length_px - moves.progress_px) / step_px
         wasted[1:] += self.TURN_STEPS
-        if lesson.course.field is None:
+        if task.course.field is None:
             return Payoff(-wasted, (~moves.arrived).astype(np.float32))
         # The value of having no target is needed just after arrivals, so that is mostly where it is learned.
         aimless = self._rng.random(fleet.size) < np.where(fleet.steps_on_leg < 3, 0.4, 0.03)
         before[aimless, TARGET_INPUTS] = after[aimless | moves.arrived, TARGET_INPUTS] = NO_TARGET
         wasted[:, aimless] = 0
         clearance = moves.clearance_px / step_px
-        exit_chance = np.clip(1 - clearance / lesson.margin_steps, 0, 1) ** 2
+        exit_chance = np.clip(1 - clearance / task.margin_steps, 0, 1) ** 2
         # Deeper is worse, so that a vehicle which is already out turns back.
-        exit_cost = lesson.exit_cost_steps * (1 + np.clip(-clearance, 0, 1) / 2)
+        exit_cost = task.exit_cost_steps * (1 + np.clip(-clearance, 0, 1) / 2)
         return Payoff(-(1 - exit_chance) * wasted - exit_chance * exit_cost, 1 - exit_chance)
 
     def value(self, output: torch.Tensor) -> torch.Tensor:

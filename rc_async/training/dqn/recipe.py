@@ -10,7 +10,7 @@ PresetName = Literal["default", "thesis"]
 
 
 @dataclass(frozen=True)
-class Lesson:
+class Task:
     """One course of the mixture that is trained on."""
 
     course: Course
@@ -34,7 +34,7 @@ class Trial:
 class Recipe:
     inputs: EncodingName
     objective: Literal["wasted_steps", "thesis"]
-    lessons: tuple[Lesson, ...]
+    tasks: tuple[Task, ...]
     trials: tuple[Trial, ...]
     steps: int
     seed: int = 0
@@ -75,12 +75,12 @@ _ROUND_TRIP_TRIAL = Trial("round trip", ROUND_TRIP, trips=30_000, failure_cost_s
 DEFAULT = Recipe(
     inputs="vehicle",
     objective="wasted_steps",
-    lessons=(
-        Lesson(replace(ROUND_TRIP, start=(0, 0, 640, 480)), 640, exit_cost_steps=130, margin_steps=0.17),
-        Lesson(_NOISY_VEHICLE, 704, exit_cost_steps=150, margin_steps=0.35),
-        Lesson(_ANY_VEHICLE, 192, exit_cost_steps=150, margin_steps=0.35),
-        Lesson(replace(OPEN_FLOOR, turn_deg=(22, 65)), 256),
-        Lesson(_WIDE_TURNS, 256),
+    tasks=(
+        Task(replace(ROUND_TRIP, start=(0, 0, 640, 480)), 640, exit_cost_steps=130, margin_steps=0.17),
+        Task(_NOISY_VEHICLE, 704, exit_cost_steps=150, margin_steps=0.35),
+        Task(_ANY_VEHICLE, 192, exit_cost_steps=150, margin_steps=0.35),
+        Task(replace(OPEN_FLOOR, turn_deg=(22, 65)), 256),
+        Task(_WIDE_TURNS, 256),
     ),
     trials=(
         _ROUND_TRIP_TRIAL,
@@ -106,7 +106,7 @@ DEFAULT = Recipe(
 THESIS = Recipe(
     inputs="thesis",
     objective="thesis",
-    lessons=(Lesson(ROUND_TRIP, 64),),
+    tasks=(Task(ROUND_TRIP, 64),),
     trials=(_ROUND_TRIP_TRIAL,),
     steps=2_000_000,
     learning_rate=0.0005,

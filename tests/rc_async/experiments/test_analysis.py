@@ -10,14 +10,14 @@ from rc_async.events import Arrived, Estimated, Seen, TrackingStarted, TripStart
 from rc_async.experiments.grid import TARGETS, Condition, conditions
 from rc_async.experiments.hotelling import hotelling
 from rc_async.experiments.judging import Truth, judge
-from rc_async.experiments.logbook import Logbook
 from rc_async.experiments.published import PUBLISHED, TYPOS
+from rc_async.experiments.run_log import RunLog
 from rc_async.experiments.tables import cell_rows, summary_rows
 
 
 def straight_run(y):
     """50 px/s along a line, seen 1 s late, with an estimate that is always 5 px off."""
-    log, times = Logbook(), np.arange(0, 10, 1 / 15)
+    log, times = RunLog(), np.arange(0, 10, 1 / 15)
     log(TripStarted(0.0, TARGETS["P1"]))
     log(TrackingStarted(0.0, Config(), (640, 480), Abilities(timed=False), 0.05))
     for time in times.tolist():

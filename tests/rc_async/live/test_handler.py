@@ -8,11 +8,11 @@ import random
 import pytest
 
 from rc_async import Arrived, Controller, Fault, InputError, TripFailed, VehicleDriver, load_config
-from rc_async.assembly.classroom import Classroom
 from rc_async.assembly.demo import DEMO_ROUTE, Demo
 from rc_async.assembly.page_store import PageStore
 from rc_async.assembly.run import make_policy
 from rc_async.assembly.simulated import make_world
+from rc_async.assembly.simulator_controls import SimulatorControls
 from rc_async.camera_calibration.saved import saved_camera
 from rc_async.live.handler import OrderHandler
 from rc_async.live.orders import Order
@@ -35,11 +35,13 @@ class Bench:
         self.controller = Controller(config, self.sightings, self.vehicle, make_policy(config))
         self.controller.stream.listen(self.heard.append)
         self.demo = Demo(self.controller)
-        self.classroom = Classroom(self.world, self.controller, self.demo) if config.hw == "sim" else None
-        self.view = View(self.controller, self.classroom)
+        self.controls = (
+            SimulatorControls(self.world, self.controller, self.demo) if config.hw == "sim" else None
+        )
+        self.view = View(self.controller, self.controls)
         self.controller.stream.listen(self.view)
         store = PageStore(config)
-        self.handler = OrderHandler(self.controller, self.view, self.classroom, store, ModelledOffload())
+        self.handler = OrderHandler(self.controller, self.view, self.controls, store, ModelledOffload())
 
     def order(self, do, **values):
         self.handler.obey(Order(do=do, **values))
@@ -119,7 +121,7 @@ async def test_with_no_target_given_a_failed_click_is_shown_and_the_next_is_driv
 @in_virtual_time
 async def test_with_stay_the_demo_repeats_and_a_vehicle_out_of_view_is_put_back():
     async with bench(ui={"stay": True}) as run:
-        run.classroom.keep_in_view()
+        run.controls.keep_in_view()
         driving = asyncio.create_task(drive_route(run.controller, run.demo))
         await asyncio.sleep(5)
         run.world.body.put_down(Pose(900, 200, 0), now())

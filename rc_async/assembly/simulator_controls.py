@@ -19,7 +19,7 @@ _LOOKS_OUTSIDE = 3
 _RECTANGLE_M = (1.2, 0.8)
 
 
-class Classroom:
+class SimulatorControls:
     def __init__(self, world: World, controller: Controller, demo: Demo) -> None:
         self.put_back_at = -math.inf
         self._world, self._controller, self._demo = world, controller, demo
@@ -61,7 +61,7 @@ class Classroom:
         self._start_afresh({})
 
     def keep_in_view(self) -> None:
-        """From now on a vehicle that has left the field is put back, so that one failure ends no lesson."""
+        """From now on a vehicle that left the field is put back, so that the run can go on."""
         if not self._next_look:
             self._look(0)
 

@@ -17,7 +17,7 @@ from rc_async.pictures.trail import Trail
 _TRAIL_BGR, _TARGET_BGR, _ZONE_BGR, _WHITE = (235, 130, 30), (60, 60, 230), (40, 40, 40), (255, 255, 255)
 
 
-class Journey:
+class RunSummary:
     """A listener."""
 
     def __init__(self) -> None:
@@ -51,7 +51,7 @@ class Journey:
     def has_moved(self) -> bool:
         return len(self._trail.points) > 2
 
-    def summary(self) -> str:
+    def text(self) -> str:
         lines = []
         for start, arrival in self._trips:
             outcome = "not reached"

@@ -16,7 +16,7 @@ class Trip:
     failure: str = "The run ended before the target was reached."
 
 
-class Logbook:
+class RunLog:
     """A listener."""
 
     def __init__(self) -> None:

@@ -1,18 +1,19 @@
 from datetime import datetime
 from types import SimpleNamespace
 
-from rc_async import Arrived, TripStarted, new_file
+from hal.files import new_file
+from rc_async import Arrived, TripStarted
 from rc_async.cli.app import run
-from rc_async.terminal.journey import Journey
+from rc_async.terminal.summary import RunSummary
 
 
 def test_a_summary_that_leaves_trips_out_says_so():
-    journey = Journey()
+    summary = RunSummary()
     for number in range(1000):
-        journey(TripStarted(number, (1, 2)))
+        summary(TripStarted(number, (1, 2)))
         if number:
-            journey(Arrived(number, (1, 2), (1, 2)))
-    assert "the last 100 of 1,000 trips. In all, 999 reached" in journey.summary()
+            summary(Arrived(number, (1, 2), (1, 2)))
+    assert "the last 100 of 1,000 trips. In all, 999 reached" in summary.text()
 
 
 def test_runs_in_the_same_second_each_keep_their_picture(tmp_path, monkeypatch):

@@ -11,7 +11,7 @@ from rc_async.config.run import Config
 Part = Literal["floor", "lens"]
 
 
-class Keeper:
+class Destination:
     def __init__(self, part: Part, config: Config, out: Path | None, *, knows_camera: bool) -> None:
         """Photos or points of an unnamed camera go to a file, lest they be applied to another."""
         self._part, self._given = part, config
@@ -20,7 +20,7 @@ class Keeper:
             check_new(self._out, ".toml")
         self.config = with_saved_camera(config) if knows_camera else config
 
-    def keep(self, calibrated: Config, image: Image | None = None) -> str:
+    def save(self, calibrated: Config, image: Image | None = None) -> str:
         if self._out:
             write_camera(self._out, calibrated, image)
             return f"Wrote {self._out}. Use it with --config, or copy its sections into your own config."

@@ -63,7 +63,7 @@ def checked(
 
 def _is_a_cause(mistake: Mapping[str, Any]) -> bool:
     """pydantic leaves a bad item out of its list, and then reports that the list is too short as well."""
-    return mistake["type"] != "too_short" or len(mistake["input"]) < mistake["ctx"]["min_length"]
+    return bool(mistake["type"] != "too_short" or len(mistake["input"]) < mistake["ctx"]["min_length"])
 
 
 def _describe(model: type[BaseModel], mistake: Mapping[str, Any]) -> str:

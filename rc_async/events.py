@@ -70,6 +70,8 @@ class Status:
 class TripStarted:
     at: float
     target: Point
+    path: tuple[Point, ...] = ()
+    """The points, if the trip follows a path. The target is then the last of them."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,8 +2,11 @@
 
 import enum
 
-from rc_async.agents.contract import Arrival, Goal
+from rc_async.agents.contract import Arrival
+from rc_async.agents.planning import PlanningState
 from rc_async.estimation.noise import Rest
+from rc_async.geometry.plane import wrap
+from rc_async.references.contract import Goal
 
 _LEAST_FIXES, _ENOUGH_FIXES = 4, 45
 _SIGMAS = 2.8
@@ -19,7 +22,7 @@ class Verdict(enum.Enum):
 
 
 def judge_arrival(rest: Rest, fixes: int, goal: Goal, tag_side: float) -> Arrival | Verdict:
-    distance, bias = abs(rest.place - complex(*goal.route.target)), _DETECTOR_BIAS_TAGS * tag_side
+    distance, bias = abs(rest.place - goal.place), _DETECTOR_BIAS_TAGS * tag_side
     shown = distance + bias + _SIGMAS * rest.place_sigma
     if shown <= goal.tolerance and fixes >= _LEAST_FIXES:
         return Arrival((rest.place.real, rest.place.imag), goal.tolerance)
@@ -30,3 +33,13 @@ def judge_arrival(rest: Rest, fixes: int, goal: Goal, tag_side: float) -> Arriva
     # Waiting is worth it only while there is a fair chance that more sightings will show the arrival.
     likely = distance - 0.7 * (rest.place_sigma - best_sigma) + bias + _SIGMAS * best_sigma
     return Verdict.MISSED if likely > attainable else Verdict.UNDECIDED
+
+
+def judge_heading(state: PlanningState, heading_rad: float, tolerance_rad: float) -> Verdict | None:
+    """None if the vehicle faces that way."""
+    error, sigma = abs(wrap(heading_rad - state.heading)), state.sigmas[1]
+    if error <= max(tolerance_rad - 2 * sigma, tolerance_rad / 3) and sigma <= 0.6 * tolerance_rad:
+        return None
+    is_measured = state.track.newest.heading_rad is not None
+    is_early = is_measured and len(state.track.at_rest) < 2 * _LEAST_FIXES and error < tolerance_rad
+    return Verdict.UNDECIDED if is_early else Verdict.MISSED

@@ -1,131 +1,172 @@
-"""Steering a vehicle whose wheels take any power."""
+"""The controller for a vehicle whose wheels take any power."""
 
+import cmath
 import math
-from dataclasses import replace
 
 import numpy as np
 
-from hal.contracts.vehicle import LONGEST_DRIVE_MS, Drive
-from rc_async.agents.contract import DRIVING, TURNING, Goal
+from rc_async.agents.manoeuvres import ACCELERATION_TAGS_S2, Manoeuvres
 from rc_async.agents.planning import Plan, PlanningState
-from rc_async.agents.stepping import aim_of
+from rc_async.geometry.plane import wrap
 from rc_async.motion.differential import DifferentialModel
+from rc_async.references.contract import Goal, Reference, Setpoint, Velocity
+from rc_async.references.path import Path
+from rc_async.references.pursuit import Pursuit
 
-_CRUISING_POWER = 0.9
-"""The rest is kept for steering."""
-_ACCELERATION_TAGS_S2 = 9.0
-_TURN_ACCELERATION = 12.0
-_SLOWEST_SHARE = 0.2
-"""Below this share of its top speed a motor sticks and slips."""
-_RESPONSE_S = 0.16
-_BACKING_TAGS = 1.5
+HEADING_TOLERANCE_RAD = math.radians(3)
 _ARC_RAD = 0.5
-_SWING_SIGMAS = 4.0
+"""A smaller turn is made on the way, and a larger one on the spot."""
+_BACKING_TAGS = 1.5
+"""Nearer than this, it may reverse to the target."""
+_APPROACH_DELAYS = 0.4
+"""It takes this many delays over the last stretch, so that less of that is unseen when it stops."""
+_SHUNT_TAGS = 1.3
+_TRACKING_RAD_S, _DAMPING = 2.8, 0.9
+"""The natural frequency of the steering on a path. The motors' lag and the commands' rate limit it."""
+_SIDEWAYS_TAGS_S2 = 10.0
+_CATCHING_UP_PER_S = 1.6
 
 
 class ContinuousSteering:
+    heading_tolerance_rad = HEADING_TOLERANCE_RAD
+
     def __init__(self, model: DifferentialModel) -> None:
         self._model = model
-        self._is_turning = False
+        self._is_under_way = False
+        """It has begun a correction or an approach, and not yet sent the command that ends it."""
+
+    def steer(self, state: PlanningState, reference: Reference) -> Plan | None:
+        moves = Manoeuvres(self._model, state, reference.top_speed)
+        match reference:
+            case Velocity(speed=speed, turn_rate=turn_rate):
+                return moves.at_velocity(speed, turn_rate) if speed or turn_rate else None
+            case Path(goal=None):
+                plan = self._follow(state, moves, reference)
+            case Pursuit(setpoint=Setpoint() as setpoint):
+                plan = self._chase(state, moves, setpoint)
+            case _:
+                assert reference.goal
+                plan = self._park(state, moves, reference.goal, may_rest=not reference.ends_at_goal)
+        if plan:
+            self._is_under_way = plan.duration_s == math.inf or moves.is_turn(plan)
+        return plan
 
     def make_room(self, state: PlanningState, shortened: Plan | None) -> list[Plan]:
-        return [self._leg(state, state.showing_length, math.inf)]
+        return [Manoeuvres(self._model, state).towards_room(state.showing_length)]
 
-    def steer(self, state: PlanningState, goal: Goal) -> Plan | None:
-        (aim, is_target), model, is_settled = aim_of(state, goal), self._model, state.track.is_settled
-        tag_side, place_sigma = model.tag_side, state.sigmas[0]
-        top_speed, top_turn_rate = model.top_velocity(state.coefficients, _CRUISING_POWER)
-        stop = model.stopped(state.mean, state.coefficients)
-        if is_target and not is_settled:
-            miss = abs(complex(*stop[:2]) - aim)
-            offset = state.seen_from_tag(aim)
-            is_closing = offset.real * state.speed > 0 and abs(offset.real) > abs(offset.imag)
-            if miss < (
-                goal.tolerance / 6
-                if is_closing or self._is_correcting(state)
-                else goal.tolerance / 2 + 2 * place_sigma
-            ):
+    def _park(self, state: PlanningState, moves: Manoeuvres, goal: Goal, *, may_rest: bool) -> Plan | None:
+        aim, offset = goal.aim(state.place) or goal.place, state.tag_offset
+        is_target, tag_side, (stop, stop_heading) = aim == goal.place, self._model.tag_side, state.stop
+        if is_target and goal.heading_rad is not None:
+            # The axle is parked, so that the last turn brings the tag onto the target.
+            aim, offset = aim - offset * cmath.rect(1, goal.heading_rad), 0j
+        to_aim = (aim - stop) * cmath.rect(1, -stop_heading) + state.tag_offset - offset
+        if is_target and abs(to_aim) < self._near_enough(state, goal, may_rest=may_rest):
+            return None if goal.heading_rad is None else self._face(state, moves, goal.heading_rad)
+        bearing, distance = state.course(aim, offset)
+        is_near = abs(distance) < _BACKING_TAGS * tag_side
+        if is_target and is_near:
+            bearing, distance = min(
+                (bearing, distance), state.course(aim, offset, backward=True), key=lambda c: abs(c[0])
+            )
+        if is_near and moves.is_slow:
+            if abs(to_aim.imag) > goal.tolerance / 4 and abs(bearing - (stop_heading - state.heading)) > 0.04:
+                return moves.turn(bearing)
+            if moves.is_spinning:
                 return None
-        bearing, distance = state.course(aim)
-        if is_target and abs(distance) < _BACKING_TAGS * tag_side:
-            backward = state.course(aim, backward=True)
-            if abs(backward[0]) < abs(bearing):
-                bearing, distance = backward
-        way = math.copysign(1, distance)
-        turn_left = bearing - (stop[2] - state.heading)
-        aside = abs(state.seen_from_tag(aim, stop[2] - state.heading).imag)
-        is_far = abs(distance) > _BACKING_TAGS * tag_side
-        if (is_far and abs(bearing) > _ARC_RAD) or (
-            not is_far
-            and abs(state.speed) < 0.1 * top_speed
-            and aside > goal.tolerance / 4
-            and abs(turn_left) > 0.04
-        ):
-            if state.must_see_heading:
-                length = state.showing_length
-                return self._leg(state, length, 3 * length) if length and abs(state.turn_rate) < 1 else None
-            swing = 2 * abs(state.tag_offset) + _SWING_SIGMAS * state.offset_sigma
-            if is_far and abs(state.turn_rate) < 1 and (room := state.room(0.0)) < swing:
-                gains = max(state.room(tag_side / 2), state.room(-tag_side / 2)) - room
-                if gains > tag_side / 5:
-                    return self._leg(state, max(swing - room, tag_side / 2), math.inf)
-            rate = min(math.sqrt(2 * _TURN_ACCELERATION * abs(bearing)), 0.7 * top_turn_rate)
-            rate = max(rate, _SLOWEST_SHARE * top_turn_rate)
-            return self._until(state, (0.0, math.copysign(rate, turn_left)), bearing, TURNING)
-        if not is_far and abs(state.turn_rate) > 1.0 and abs(state.speed) < 0.1 * top_speed:
-            return None
-        to_go = abs(distance) if is_target else abs(distance) + tag_side
-        speed = min(
-            top_speed,
-            math.sqrt(_ACCELERATION_TAGS_S2 * tag_side * to_go),
-            _SLOWEST_SHARE * top_speed + to_go / (0.15 + APPROACH * state.unseen_s),
-            abs(state.speed) + 1.5 * _ACCELERATION_TAGS_S2 * tag_side * _RESPONSE_S,
+        elif not is_near and abs(bearing) > _ARC_RAD:
+            return moves.clear_for_turn() or moves.turn(bearing)
+        to_go = abs(distance) + (0.0 if is_target else tag_side)
+        approach_speed = moves.slowest + to_go / (0.15 + _APPROACH_DELAYS * state.unseen_s)
+        speed = min(moves.speed_to_stop_in(to_go), approach_speed) * max(
+            1 - 0.6 * (bearing / _ARC_RAD) ** 2, 0
         )
-        speed = max(speed * max(1 - (bearing / _ARC_RAD) ** 2 * 0.6, 0), _SLOWEST_SHARE * top_speed)
-        gain = min(max(2.5 * speed / max(abs(distance), 1e-6), 2.5), 4.0)
-        turn_rate = gain * (bearing - state.turn_rate * 0.05)
-        if not is_far:
+        speed = max(speed, moves.slowest)
+        turn_rate = min(max(2.5 * speed / (to_go + 1e-6), 2.5), 4.0) * (bearing - 0.05 * state.turn_rate)
+        if is_near:
             turn_rate = min(max(turn_rate, -speed / tag_side), speed / tag_side)
-        return self._until(
-            state, (way * speed, turn_rate), state.seen_from_tag(aim).real if is_target else math.inf, DRIVING
+        ahead = (state.seen_from_tag(aim) + state.tag_offset - offset).real if is_target else math.inf
+        return moves.advance(math.copysign(speed, distance), turn_rate, ahead)
+
+    def _near_enough(self, state: PlanningState, goal: Goal, *, may_rest: bool) -> float:
+        """It corrects a miss that has been seen, or that the estimate is sure of."""
+        if self._is_under_way and goal.heading_rad is None:
+            return goal.tolerance / 6
+        if state.track.is_settled and not may_rest:
+            return 0.0 if goal.heading_rad is None else goal.tolerance / 2
+        return (
+            goal.tolerance / 2 + 2 * state.sigmas[0]
+            if not (self._is_under_way and self._is_approaching(state))
+            else goal.tolerance / 6
         )
 
-    def _is_correcting(self, state: PlanningState) -> bool:
-        return self._is_turning
+    @staticmethod
+    def _is_approaching(state: PlanningState) -> bool:
+        return abs(state.speed) > state.model.tag_side / 4
 
-    def _leg(self, state: PlanningState, length: float, enough_room: float) -> Plan:
-        """A short way forward if that has enough room, or else towards the roomier side."""
-        way = 1 if state.room(length) >= min(state.room(-length), enough_room) else -1
-        return self._cut(state, Drive(70 * way, 70 * way, 0), way * length, DRIVING)
+    def _face(self, state: PlanningState, moves: Manoeuvres, heading_rad: float) -> Plan | None:
+        error, sigma = wrap(heading_rad - state.stop[1]), state.sigmas[1]
+        if not state.track.is_settled:
+            is_worthwhile = abs(error) > max(2 * sigma, HEADING_TOLERANCE_RAD) or (
+                moves.is_spinning and self._is_under_way and abs(error) > 0.03
+            )
+            return moves.turn(wrap(heading_rad - state.heading)) if is_worthwhile and moves.is_slow else None
+        if sigma > 0.6 * HEADING_TOLERANCE_RAD and abs(error) < max(2 * sigma, 0.1):
+            # Only travel shows the heading, so it backs off and comes in again.
+            length = _SHUNT_TAGS * self._model.tag_side
+            return moves.straight(
+                -length if state.room(-length) > min(state.room(length), length) else length, whole=True
+            )
+        return moves.turn(error)
 
-    def _until(
-        self, state: PlanningState, velocity: tuple[float, float], remaining: float, doing: str
-    ) -> Plan:
-        self._is_turning = doing == TURNING
-        response_s = max(_RESPONSE_S, 3 * state.link.one_way_s)
-        move = self._model.drive(state.mean, state.coefficients, velocity, response_s)
-        rate = (
-            max(abs(velocity[0]), abs(state.speed))
-            if velocity[0]
-            else max(abs(velocity[1]), abs(state.turn_rate))
+    def _follow(self, state: PlanningState, moves: Manoeuvres, path: Path) -> Plan | None:
+        """Feedforward of the curvature, and feedback on the axle's offset from where it should be."""
+        curve, offset, tag_side = path.curve, state.tag_offset, self._model.tag_side
+        index = curve.index_at(path.progress)
+        tangent = cmath.rect(1, curve.headings[index])
+        beyond = (state.place - curve.places[index]) / tangent
+        progress = path.progress + beyond.real
+        # At a corner it is the axle that must stop there.
+        to_go = curve.length - progress + (0.0 if path.is_last_curve else offset.real)
+        if not path.is_last_curve and to_go - abs(state.stop[0] - state.place) < 0.05 * tag_side:
+            path.turn_corner()
+            return self._follow(state, moves, path)
+        # The body trails a tag that is ahead of the axle, and leads one that is behind it.
+        wanted = curve.headings[curve.index_at(progress - offset.real)]
+        error = wrap(state.heading - wanted)
+        aside = beyond.imag - ((cmath.rect(1, error) - 1) * offset).imag
+        pace = max(abs(state.speed), tag_side)
+        steering = error + math.atan(_TRACKING_RAD_S / (2 * _DAMPING) * aside / pace)
+        if abs(steering) > (_ARC_RAD / 2 if moves.is_slow else 2 * _ARC_RAD):
+            return moves.turn(-steering)
+        bends = np.abs(curve.curvatures[index : curve.index_at(progress + moves.braking_distance) + 1]) + 1e-9
+        limits = np.minimum(moves.speed_on(bends) ** 2, _SIDEWAYS_TAGS_S2 * tag_side / bends)
+        braking = ACCELERATION_TAGS_S2 * tag_side * curve.spacing * np.arange(len(bends))
+        speed = min(math.sqrt((limits + braking).min()), moves.speed_to_stop_in(max(to_go, 0.0)))
+        speed = max(speed * max(1 - (steering / _ARC_RAD) ** 2 / 2, 0), moves.slowest)
+        pace = (speed + max(state.speed, 0.0)) / 2
+        curvature = curve.curvatures[curve.index_at(progress - offset.real + pace * moves.response_s)]
+        turn_rate = pace * curvature - 2 * _DAMPING * _TRACKING_RAD_S * steering
+        return moves.advance(speed + turn_rate * offset.imag, turn_rate, to_go)
+
+    def _chase(self, state: PlanningState, moves: Manoeuvres, setpoint: Setpoint) -> Plan | None:
+        """The axle is steered along the target's velocity, plus one that closes the gap."""
+        slip = state.tag_offset.real * setpoint.turn_rate / abs(setpoint.velocity)
+        facing = setpoint.velocity / abs(setpoint.velocity) * cmath.rect(1, -min(max(slip, -1), 1))
+        gap = setpoint.place - state.tag_offset * facing - state.axle
+        closing = (
+            min(_CATCHING_UP_PER_S * abs(gap), moves.speed_to_stop_in(abs(gap))) * gap / (abs(gap) + 1e-9)
         )
-        if abs(remaining) > rate * (2 * response_s + 0.4):
-            return Plan(move, doing=doing)
-        return self._cut(state, move, remaining, doing)
-
-    def _cut(self, state: PlanningState, move: Drive, remaining: float, doing: str) -> Plan:
-        """The move, for as long as it takes to come to rest that far ahead, or turned that far."""
-        move, horizon_s = replace(move, duration_ms=LONGEST_DRIVE_MS), max(0.24, 4 * state.link.one_way_s)
-        preview = state.preview(move, horizon_s, steps=4)
-        gained = np.maximum.accumulate(
-            state.progress(preview)[doing == TURNING] * math.copysign(1, remaining)
+        speed, direction = cmath.polar(
+            setpoint.velocity - 1j * setpoint.turn_rate * state.tag_offset * facing + closing
         )
-        if gained[-1] < abs(remaining):
-            return Plan(move, doing=doing)
-        # From rest, the distance grows with the square of the time.
-        roots = np.sqrt(np.maximum(np.append(gained, abs(remaining)) - gained[0], 0))
-        curve = roots if state.is_still else np.append(gained, abs(remaining))
-        return Plan(move, float(np.interp(curve[-1], curve[:-1], preview.times_s)), doing)
-
-
-APPROACH = 0.4
+        bearing = wrap(direction - state.heading)
+        if abs(bearing) > 2 * _ARC_RAD:
+            is_ahead = (
+                abs(gap) < self._model.tag_side and (gap / facing).real < 0 and speed < 2 * moves.slowest
+            )
+            return None if is_ahead else moves.turn(bearing)
+        turn_rate = setpoint.turn_rate + 2 * _DAMPING * _TRACKING_RAD_S * bearing
+        return moves.advance(
+            min(speed, moves.speed_to_stop_in(math.inf)) * math.cos(bearing), turn_rate, math.inf
+        )

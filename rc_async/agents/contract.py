@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol
 
 from hal.contracts.vehicle import Command
 from rc_async.geometry.plane import Point
-from rc_async.geometry.route import Route
+from rc_async.references.contract import Reference
 
 CALIBRATING = "Calibrating"
 CHECKING = "Checking the arrival"
@@ -16,13 +16,6 @@ UNSTEADY = "Waiting for a steady link"
 WAITING = "Waiting for the picture"
 
 STUCK = "The vehicle does not move when told to. Is it stuck, or are its motors unpowered?"
-
-
-class Goal(NamedTuple):
-    """A place to park, on the floor."""
-
-    route: Route
-    tolerance: float
 
 
 class Arrival(NamedTuple):
@@ -46,5 +39,5 @@ class Agent(Protocol):
     def tolerance_px(self) -> float:
         """Unless the config gives one."""
 
-    def decide(self, now: float, goal: Goal) -> Decision:
+    def decide(self, now: float, reference: Reference) -> Decision:
         """Raises `TripFailed`."""

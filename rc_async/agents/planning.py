@@ -10,13 +10,14 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from hal.contracts.vehicle import Move
-from rc_async.agents.contract import DRIVING, Goal
+from rc_async.agents.contract import DRIVING
 from rc_async.estimation.commands import CommandHistory
 from rc_async.estimation.track import Track
 from rc_async.geometry.arena import Arena, Floats
 from rc_async.geometry.plane import wrap
 from rc_async.motion.model import HEADING, POSE
 from rc_async.motion.sampling import Noise, mean, variance
+from rc_async.references.contract import Reference
 
 _LONGEST_PREVIEW_STEP_S = 0.34
 _MOST_HEADING_SIGMA, _IDENTIFYING_HEADING_SIGMA = 0.42, 0.27
@@ -29,8 +30,10 @@ class Plan(NamedTuple):
     duration_s: float = math.inf
     """For how long it is wanted. By default, a step ends by itself and a drive goes on until it is replaced."""
     doing: str = DRIVING
-    is_open: bool = False
-    """The duration of this step is to be worked out again as sightings come."""
+    is_whole: bool = False
+    """This drive is to run for all of its duration, and not be thought over before then."""
+    aim: complex | None = None
+    """This step is to be cut where it passes this point, by the newest sightings."""
 
 
 class Preview(NamedTuple):
@@ -89,27 +92,43 @@ class PlanningState:
             return length
         if self.track.newest.heading_rad is not None:
             return 0.0
-        seen, stop = (
-            mean(ensemble.state_at(ensemble.seen_until)),
-            self.model.stopped(self.mean, self.coefficients),
-        )
-        first, last = (
-            complex(x, y) - self.tag_offset * cmath.rect(1, heading) for x, y, heading in (seen[POSE], stop)
-        )
-        missing = length - abs(last - first)
+        x, y, heading = mean(ensemble.state_at(ensemble.seen_until)[POSE]).tolist()
+        missing = length - abs(self._axle_of(*self.stop) - self._axle_of(complex(x, y), heading))
         return missing if missing > length / 2 else 0.0
+
+    @cached_property
+    def stop(self) -> tuple[complex, float]:
+        """The tag's place and the heading at which it comes to rest, if the power ends now."""
+        x, y, heading = self.model.stopped(self.mean, self.coefficients).tolist()
+        return complex(x, y), heading
 
     @property
     def axle(self) -> complex:
-        return self.place - self.tag_offset * cmath.rect(1, self.heading)
+        return self._axle_of(self.place, self.heading)
 
-    def course(self, aim: complex, *, backward: bool = False) -> tuple[float, float]:
-        """How far to turn on the spot, and then to drive straight, for the tag to lie on the aim."""
-        length, bearing = cmath.polar(aim - self.axle)
-        aside = math.asin(min(max(self.tag_offset.imag / max(length, 1e-6), -1), 1))
+    def _axle_of(self, place: complex, heading: float) -> complex:
+        return place - self.tag_offset * cmath.rect(1, heading)
+
+    def course(
+        self, aim: complex, offset: complex | None = None, *, backward: bool = False
+    ) -> tuple[float, float]:
+        """How far to turn on the spot, and then to drive straight, for the tag to lie on the aim.
+
+        With an `offset` from the axle, it is that point of the body and not the tag.
+        """
+        offset, (length, bearing) = (
+            self.tag_offset if offset is None else offset,
+            cmath.polar(aim - self.axle),
+        )
+        aside = math.asin(min(max(offset.imag / max(length, 1e-6), -1), 1))
         if backward:
             aside = math.pi - aside
-        return wrap(bearing - aside - self.heading), length * math.cos(aside) - self.tag_offset.real
+        return wrap(bearing - aside - self.heading), length * math.cos(aside) - offset.real
+
+    def time_to_reach_s(self, aim: complex) -> float:
+        """For how much longer to drive on as now, so as to stop level with the aim."""
+        ahead = ((aim - self.stop[0]) * cmath.rect(1, -self.heading)).real
+        return ahead / max(self.speed, float(self.coefficients[2]) / 3)
 
     def seen_from_tag(self, aim: complex, turned_rad: float = 0.0) -> complex:
         """How far ahead of the tag and to its right the aim lies, after such a turn on the spot."""
@@ -155,7 +174,10 @@ class PlanningState:
 class Steering(Protocol):
     """A controller. Every plan that it gives passes the safety filter, which may shorten it."""
 
-    def steer(self, state: PlanningState, goal: Goal) -> Plan | None:
+    @property
+    def heading_tolerance_rad(self) -> float: ...
+
+    def steer(self, state: PlanningState, reference: Reference) -> Plan | None:
         """None to stop and wait for the picture. Raises `TripFailed`."""
 
     def make_room(self, state: PlanningState, shortened: Plan | None) -> list[Plan]:

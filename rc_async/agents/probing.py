@@ -1,11 +1,13 @@
 """The blind move that shows where a vehicle faces, and how late the picture is."""
 
+from collections.abc import Sequence
+
 from hal.contracts.vehicle import Drive
 from rc_async.agents.contract import CALIBRATING
 from rc_async.agents.planning import Plan
 from rc_async.agents.safety import MARGIN_TAGS
 from rc_async.errors import TripFailed
-from rc_async.estimation.contract import LONGEST_DELAY_S
+from rc_async.estimation.contract import LONGEST_DELAY_S, Fix
 from rc_async.estimation.predictive import PredictiveEstimator
 from rc_async.geometry.arena import Arena
 
@@ -18,10 +20,17 @@ _SLOW_SHARE = 0.15
 """A slow vehicle's speed, as a share of the fastest's."""
 
 
-def plan_probe(estimator: PredictiveEstimator, arena: Arena, now: float, *, can_cut: bool) -> Plan | None:
+def plan_probe(
+    estimator: PredictiveEstimator,
+    resting: Sequence[Sequence[Fix]],
+    arena: Arena,
+    now: float,
+    *,
+    can_cut: bool,
+) -> Plan | None:
     """It is safe in every direction for the fastest vehicle, whatever a calibration says. None to wait."""
     model, link, initialiser = estimator.model, estimator.commands.link, estimator.initialiser
-    if not (resting := initialiser.resting):
+    if not resting:
         return None
     attempt = initialiser.failed_probes
     if attempt >= _MOST_PROBES:

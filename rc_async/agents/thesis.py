@@ -4,13 +4,14 @@ import math
 from collections import deque
 
 from hal.contracts.vehicle import Step
-from rc_async.agents.contract import CHECKING, DRIVING, STUCK, WAITING, Arrival, Decision, Goal
+from rc_async.agents.contract import CHECKING, DRIVING, STUCK, WAITING, Arrival, Decision
 from rc_async.agents.ranking import ranked_steps
 from rc_async.errors import TripFailed
 from rc_async.estimation.thesis import NewestSighting
 from rc_async.geometry.estimate import Estimate
 from rc_async.geometry.route import Route
 from rc_async.policy.contract import Policy, Situation
+from rc_async.references.contract import Reference
 
 THESIS_STEP_PX = 51.9
 THESIS_TURN_DEG = 29.8
@@ -43,7 +44,9 @@ class ThesisAgent:
         self._stood: deque[Estimate] = deque(maxlen=STUCK_STEPS)
         self._has_passed = False
 
-    def decide(self, now: float, goal: Goal) -> Decision:
+    def decide(self, now: float, reference: Reference) -> Decision:
+        goal = reference.goal
+        assert goal
         estimator, commands, (route, tolerance) = self._estimator, self._estimator.commands, goal[:2]
         if route is not self._route:
             self._route, self._steps, self._has_passed = route, 0, False

@@ -5,13 +5,13 @@ import math
 import numpy as np
 
 from hal.contracts.vehicle import FORWARD_S, Step
-from rc_async.agents.contract import Goal
 from rc_async.agents.planning import Plan, PlanningState
 from rc_async.agents.safety import allowed_s
-from rc_async.agents.stepping import StepFigures, aim_of, ranked_by_policy
+from rc_async.agents.step_figures import StepFigures
 from rc_async.errors import TripFailed
 from rc_async.motion.model import POSE
 from rc_async.policy.contract import Policy
+from rc_async.references.contract import Goal, Parking, Reference
 
 _NO_WAY = (
     "No safe way to the target is made of whole steps, and this firmware cannot be stopped mid-move."
@@ -28,14 +28,18 @@ _LOOKING_STEPS = 3.5
 
 
 class WholeStepSteering:
+    heading_tolerance_rad = math.pi
+
     def __init__(self, policy: Policy) -> None:
         self._policy = policy
 
-    def steer(self, state: PlanningState, goal: Goal) -> Plan | None:
-        is_settled, looking = state.track.is_settled, _LOOKING_STEPS * StepFigures(state).speed * FORWARD_S
-        if abs(state.place - complex(*goal.route.target)) < looking and not is_settled:
+    def steer(self, state: PlanningState, reference: Reference) -> Plan | None:
+        goal, figures, is_settled = reference.goal, StepFigures(state), state.track.is_settled
+        assert goal and isinstance(reference, Parking)
+        state.most_heading_sigma = math.inf  # Whole turns are all that it has.
+        if (state.rivals or abs(state.place - goal.place) < _LOOKING_STEPS * figures.step) and not is_settled:
             return None
-        ranked = ranked_by_policy(self._policy, state, aim_of(state, goal)[0])
+        ranked = figures.ranked(self._policy, goal.aim(state.place) or goal.place)
         safe = [step for step in ranked if allowed_s(state, step, math.inf) == math.inf]
         choice, least_cost = None, _MOST_STEPS
         for width, penalty in _WIDTHS.items() if ranked[0] in safe or is_settled else ():

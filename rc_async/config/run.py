@@ -74,6 +74,8 @@ class Config(DevicesConfig):
     add_delay_ms: float = Field(default=0.0, ge=0, le=10_000)
     tolerance_px: float | None = Field(default=None, gt=0, le=10_000)
     """How near counts as reached. By default 3 px for a timed vehicle, and 20 px for a step vehicle."""
+    speed_px_s: float | None = Field(default=None, gt=0, le=100_000)
+    """The most that a timed vehicle may drive at."""
     field: FieldConfig = FieldConfig()
     floor: FloorConfig | None = None
     lens: LensConfig | None = None

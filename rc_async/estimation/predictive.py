@@ -56,10 +56,6 @@ class PredictiveEstimator:
         return self.tracks[0] if self.tracks else None
 
     @property
-    def knows_turn_direction(self) -> bool:
-        return len(self.tracks) == 1
-
-    @property
     def delay_s(self) -> float | None:
         if not self.track:
             return self._told_delay_s
@@ -103,7 +99,7 @@ class PredictiveEstimator:
 
     def calibration(self) -> Calibration | None:
         """What has been learnt, once a turn has been seen."""
-        if not (self.track and self.knows_turn_direction):
+        if not (self.track and len(self.tracks) == 1):
             return None
         ensemble = self.track.ensemble
         mean = ensemble.parameters.mean(axis=1)

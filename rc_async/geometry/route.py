@@ -143,6 +143,11 @@ class Route:
         needed = min(clearance[0], clearance[-1], _COMFORT_TAGS * tag_side) - tag_side / 40
         return bool(clearance.min() >= needed and (clearance[1:] + clearance[:-1]).min() > spacing)
 
+    def is_open(self, start: Point) -> bool:
+        """Whether the straight line touches nothing."""
+        (x,), (y,) = _lines(start, np.array([self.target[0]]), np.array([self.target[1]]), _LINE_SHARES)
+        return bool(self.arena.clearance(x, y).min() > 0)
+
     def _cells(self, start: Point) -> list[int]:
         costs = self._map
         entries = [(distance + costs.to_go[cell], cell) for distance, cell in costs.cells_in_reach(start)]

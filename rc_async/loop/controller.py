@@ -2,9 +2,9 @@
 
 import asyncio
 import math
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Iterable, Sequence
 from contextlib import asynccontextmanager
-from typing import Self
+from typing import Self, TypeVar
 
 from hal.concurrency.alarm import Alarm
 from hal.contracts.vehicle import Command, CommandReport, Halt, LinkReport, Report, Stage, Vehicle
@@ -18,6 +18,7 @@ from rc_async.estimation.contract import BLIND_AFTER_S
 from rc_async.events import (
     Arrived,
     Configured,
+    Estimated,
     EventStream,
     Fault,
     Seen,
@@ -28,12 +29,26 @@ from rc_async.events import (
 from rc_async.geometry.plane import Point
 from rc_async.loop.delay_line import DelayLine
 from rc_async.loop.intake import Intake
+from rc_async.loop.orders import (
+    VELOCITY_LAPSE_S,
+    DriveAt,
+    FollowPath,
+    GoTo,
+    Order,
+    Pursue,
+    checked_points,
+    checked_speed,
+    require_finite,
+)
 from rc_async.loop.pilot import Pilot
 from rc_async.loop.trips import Trip, Trips
+from rc_async.loop.unseen import UNSEEN_MOVE_S, unseen_move
 from rc_async.policy.contract import Policy
 
 _GIVE_UP_AFTER_S = 30.0
 _HEARTBEAT_S = 1.0
+
+_Order = TypeVar("_Order", Pursue, DriveAt)
 
 
 class Controller:
@@ -65,7 +80,8 @@ class Controller:
         self._unsent: asyncio.Future[Stage] | None = None
         self._link_loss: LinkReport | None = None
         self._must_restart = False
-        self._restart_at = -math.inf
+        self._restart_at = self._patient_since = -math.inf
+        self._unseen_until: float | None = None
         vehicle.listen(self._note_report)
 
     @asynccontextmanager
@@ -87,13 +103,77 @@ class Controller:
 
     @property
     def targets(self) -> list[Point]:
-        return [trip.target for trip in self._trips.unfinished()]
+        return [trip.order.target for trip in self._trips.unfinished() if trip.order.target]
 
-    def go_to(self, x: float, y: float) -> asyncio.Future[Arrived]:
+    @property
+    def pose(self) -> Estimated | None:
+        """The estimate of the present, or None before the vehicle is found."""
+        return self.pilot.tracker.estimate(self._loop.time()) if self.pilot else None
+
+    def go_to(self, x: float, y: float, heading_deg: float | None = None) -> asyncio.Future[Arrived]:
         """Queue a trip. It may raise `TripFailed` or `InputError`; cancelling it stops the vehicle."""
+        require_finite(x=x, y=y, heading_deg=heading_deg)
+        return self._queue(GoTo((x, y), None if heading_deg is None else math.radians(heading_deg)))
+
+    def follow_path(
+        self, points: Iterable[Sequence[float]], speed: float | None = None
+    ) -> asyncio.Future[Arrived]:
+        """Queue a trip to the first point, and on through the rest at no more than `speed` px/s."""
+        return self._queue(FollowPath(checked_points(points), checked_speed(speed)))
+
+    def pursue(self, x: float, y: float) -> None:
+        """Where a moving target is now. After 1 s without a call, the vehicle parks there.
+
+        It replaces any other trips. A place outside the field raises `InputError`, and changes nothing.
+        """
+        require_finite(x=x, y=y)
         if self.pilot:
             self.pilot.check_target((x, y))
-        return self._trips.add((x, y))
+        order = self._continuing(Pursue((x, y)))
+        order.target = x, y
+        order.news.append((self._loop.time(), (x, y)))
+
+    def drive(self, speed_px_s: float, turn_deg_s: float) -> None:
+        """A velocity, clockwise positive, through the safety filter. It replaces any trips, and lapses in 0.5 s."""
+        require_finite(speed_px_s=speed_px_s, turn_deg_s=turn_deg_s)
+        order = self._continuing(DriveAt())
+        order.speed_px_s, order.turn_rate = speed_px_s, math.radians(turn_deg_s)
+        order.until = self._loop.time() + VELOCITY_LAPSE_S * bool(speed_px_s or turn_deg_s)
+        self._alarm.ring()
+
+    def drive_unseen(self, forward: int, turn: int) -> None:
+        """One slow, short move of a vehicle that is not in view, with no safety filter. Each is -1, 0 or 1."""
+        now = self._loop.time()
+        if self.pilot and now - self._intake.seen_at < BLIND_AFTER_S:
+            raise InputError("The vehicle is in view, so it is driven through the safety filter.")
+        self.keep_waiting()
+        move = unseen_move(forward, turn, self._vehicle.abilities)
+        if not move:
+            self._unseen_until = min(self._unseen_until, now) if self._unseen_until else None
+        elif not self.is_stopped:
+            self._send(move)
+            self._unseen_until = now + UNSEEN_MOVE_S
+        self._alarm.ring()
+
+    def keep_waiting(self) -> None:
+        """Start the 30 s afresh after which a run without sightings fails."""
+        self._patient_since = self._loop.time()
+
+    def _queue(self, order: Order) -> asyncio.Future[Arrived]:
+        if self.pilot:
+            self.pilot.check_order(order)
+        return self._trips.add(order)
+
+    def _continuing(self, order: _Order) -> _Order:
+        """The order of this kind that is under way, or else this one in place of all trips."""
+        if (trip := self._trips.current()) and isinstance(trip.order, type(order)):
+            return trip.order
+        if self.pilot:
+            self.pilot.check_order(order)
+        self.abandon_trips()
+        # Nobody awaits it, and its failure is published as a fault.
+        self._trips.add(order).add_done_callback(lambda outcome: outcome.cancelled() or outcome.exception())
+        return order
 
     async def follow(self, targets: Sequence[Point]) -> list[Arrived]:
         """Go to each target in turn. All are checked first, and one failure ends the route."""
@@ -185,18 +265,26 @@ class Controller:
                 self.stream.publish(Status(now, decision.doing))
             self.turns += 1
             blind_at = self._intake.seen_at + BLIND_AFTER_S
-            wake_at = (decision.review_at, blind_at, now + _HEARTBEAT_S)
+            lapse_at = (
+                self._trip.order.until if self._trip and isinstance(self._trip.order, DriveAt) else math.inf
+            )
+            wake_at = (decision.review_at, blind_at, lapse_at, now + _HEARTBEAT_S)
             await self._alarm.sleep_until(min(time for time in wake_at if time > now))
 
     def _decide(self, now: float) -> Decision:
         trip = self._current_trip(now)
+        if self._unseen_until is not None:
+            if now < self._unseen_until:
+                return Decision("Driving by hand, unseen", review_at=self._unseen_until)
+            self._unseen_until = None
+            self._send(Halt(lock=self.is_stopped))
         if (obstacle := self._obstacle(now)) or not (trip and self.pilot):
             self._halt_if_moving()
             return Decision(obstacle or "Waiting for a target")
         if self._is_sending:
             return Decision(self.doing)
         try:
-            decision, arrival = self.pilot.decide(now, trip.target)
+            decision, arrival = self.pilot.decide(now, trip.order)
         except TripFailed as failure:
             self._halt_if_moving()
             self._trips.fail(failure)
@@ -212,7 +300,7 @@ class Controller:
         blind_s, loss = now - self._intake.seen_at, self._link_loss
         if loss and now - loss.at > _GIVE_UP_AFTER_S:
             raise DeviceError(f"The vehicle has been out of reach for {_GIVE_UP_AFTER_S:.0f} s. {loss.cause}")
-        if blind_s > _GIVE_UP_AFTER_S:
+        if min(blind_s, now - self._patient_since) > _GIVE_UP_AFTER_S:
             cause = self._intake.silence_cause(now)
             raise DeviceError(f"The vehicle has not been seen for {_GIVE_UP_AFTER_S:.0f} s. {cause}")
         if self.is_stopped:
@@ -224,20 +312,23 @@ class Controller:
         return "Changing the set-up" if self._must_restart else ""
 
     def _current_trip(self, now: float) -> Trip | None:
-        trip = self._trips.current()
+        if (trip := self._trips.current()) and isinstance(trip.order, DriveAt) and now >= trip.order.until:
+            trip.outcome.cancel()
+            trip = self._trips.current()
         if trip is not self._trip:
             self._trip = trip
             self._halt_if_moving()
             if self.pilot:
                 self.pilot.end_trip()
-            if trip:
-                self.stream.publish(TripStarted(now, trip.target))
+            if trip and trip.order.target:
+                path = trip.order.points if isinstance(trip.order, FollowPath) else ()
+                self.stream.publish(TripStarted(now, trip.order.target, path))
         return trip
 
     def _check_trips(self, pilot: Pilot) -> None:
         try:
-            for target in self.targets:
-                pilot.check_target(target)
+            for trip in self._trips.unfinished():
+                pilot.check_order(trip.order)
         except InputError as mistake:
             self._trips.fail(mistake)
             self.stream.publish(Fault(self._loop.time(), str(mistake)))

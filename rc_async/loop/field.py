@@ -54,10 +54,10 @@ def make_arena(
     )
 
 
-def check_in_picture(target: Point, frame_size: tuple[int, int]) -> None:
+def check_in_picture(target: Point, frame_size: tuple[int, int], what: str = "target") -> None:
     (x, y), (width, height) = target, frame_size
     if not (0 <= x < width and 0 <= y < height):
-        raise InputError(f"The target ({x:g}, {y:g}) is outside the field: the picture is {width}×{height}.")
+        raise InputError(f"The {what} ({x:g}, {y:g}) is outside the field: the picture is {width}×{height}.")
 
 
 def check_target(target: Point, arena: Arena, floor: Floor, frame_size: tuple[int, int]) -> None:
@@ -66,7 +66,12 @@ def check_target(target: Point, arena: Arena, floor: Floor, frame_size: tuple[in
 
 
 def check_place(
-    place: Point, arena: Arena, name: str, shown: Callable[[Point], Point], decimals: int
+    place: Point,
+    arena: Arena,
+    name: str,
+    shown: Callable[[Point], Point],
+    decimals: int,
+    what: str = "target",
 ) -> None:
     """`shown` leads from the floor to the units in which the user named the target."""
     leeway = _TARGET_LEEWAY_TAGS * arena.tag_side
@@ -77,9 +82,9 @@ def check_place(
             f"{min(values):.{decimals}f} to {max(values):.{decimals}f}"
             for values in zip(*map(shown, corners), strict=True)
         )
-        raise InputError(f"The target {name} is outside the field, which lies within x {xs} and y {ys}.")
+        raise InputError(f"The {what} {name} is outside the field, which lies within x {xs} and y {ys}.")
     if arena.clearance_at(place) < -leeway:
-        raise InputError(f"The target {name} would put the vehicle's body in a keep-out zone.")
+        raise InputError(f"The {what} {name} would put the vehicle's body in a keep-out zone.")
 
 
 def _body_radius(config: FieldConfig, floor: Floor, tag_side: float) -> float:

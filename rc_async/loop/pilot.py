@@ -1,7 +1,9 @@
 """An agent with its estimator and its arena: all that is made anew when the set-up changes."""
 
+from hal.contracts.vehicle import FORWARD_S, TURN_S
+from hal.errors import InputError
 from rc_async.agents.continuous import ContinuousSteering
-from rc_async.agents.contract import Agent, Decision, Goal
+from rc_async.agents.contract import Agent, Decision
 from rc_async.agents.planning import Steering
 from rc_async.agents.predictive import PredictiveAgent
 from rc_async.agents.stepping import StepSteering
@@ -13,11 +15,12 @@ from rc_async.estimation.contract import LONGEST_DELAY_S
 from rc_async.estimation.predictive import PredictiveEstimator
 from rc_async.events import Arrived, TrackingStarted
 from rc_async.geometry.plane import Point
-from rc_async.geometry.route import Route
 from rc_async.loop.field import check_target, make_arena
+from rc_async.loop.orders import GoTo, Order, OrderTranslator
 from rc_async.loop.tracker import Tracker
 from rc_async.motion.differential import DifferentialModel
 from rc_async.policy.contract import Policy
+from rc_async.references.contract import Reference
 
 
 class Pilot:
@@ -27,8 +30,7 @@ class Pilot:
         assert start.first_sighting
         self.start, self.first_sighting = start, start.first_sighting
         self.tracker = Tracker(start)
-        self._goal: Goal | None = None
-        self.set_field(start.config.field)
+        self._reference: Reference | None = None
         estimator, known = self.tracker.estimator, self.tracker.known
         self.agent: Agent
         if isinstance(estimator, PredictiveEstimator):
@@ -44,6 +46,7 @@ class Pilot:
                 step_px, turn_deg = known.step_px, -known.turn_deg if known.turns_reversed else known.turn_deg
             self.agent = ThesisAgent(estimator, policy, step_px, turn_deg, waits=start.config.agent == "wait")
         self.tolerance_px = start.config.tolerance_px or self.agent.tolerance_px
+        self.set_field(start.config.field)
 
     @property
     def all_seen_at(self) -> float:
@@ -62,26 +65,47 @@ class Pilot:
     def set_field(self, field: FieldConfig) -> None:
         tag = self.first_sighting
         self.arena = make_arena(field, self.tracker.floor, self.start.frame_size, tag.size_px, (tag.x, tag.y))
-        self._goal = None
+        self._translator = OrderTranslator(
+            self.tracker.floor,
+            self.arena,
+            self.start.frame_size,
+            self.tolerance_px,
+            self.start.config.speed_px_s,
+        )
+        if self._reference:
+            self._reference.set_arena(self.arena)
 
     def check_target(self, target: Point) -> None:
         check_target(target, self.arena, self.tracker.floor, self.start.frame_size)
 
-    def end_trip(self) -> None:
-        self._goal = None
+    def check_order(self, order: Order) -> None:
+        is_plain = isinstance(order, GoTo) and order.heading_rad is None
+        if not is_plain and isinstance(self.agent, ThesisAgent):
+            raise InputError(
+                "The thesis's agents can only drive to a place. Use the predictive agent for this."
+            )
+        if not is_plain and not self.start.abilities.can_cut:
+            raise InputError("Firmware that cannot be stopped mid-move can only drive to a place.")
+        self._translator.reference_for(order)
 
-    def decide(self, now: float, target: Point) -> tuple[Decision, Arrived | None]:
-        floor = self.tracker.floor
-        if not self._goal:
-            route = Route(self.arena, floor.from_image(target))
-            self._goal = Goal(route, floor.shortest_length(target, self.tolerance_px))
-        decision = self.agent.decide(now, self._goal)
-        if not (arrival := decision.arrival):
+    def end_trip(self) -> None:
+        self._reference = None
+
+    def decide(self, now: float, order: Order) -> tuple[Decision, Arrived | None]:
+        self._reference = reference = self._reference or self._translator.reference_for(order)
+        self._translator.update(reference, order)
+        decision = self.agent.decide(now, reference)
+        if not ((arrival := decision.arrival) and reference.goal and order.target):
             return decision, None
-        shown_px = self.tolerance_px * (arrival.tolerance / self._goal.tolerance)
-        return decision, Arrived(now, target, floor.to_image(arrival.place), shown_px)
+        shown_px = self.tolerance_px * (arrival.tolerance / reference.goal.tolerance)
+        return decision, Arrived(now, order.target, self.tracker.floor.to_image(arrival.place), shown_px)
 
     def planned_path(self, now: float) -> list[Point]:
         estimate = self.tracker.estimator.estimate(now)
-        path = self._goal.route.path(estimate[:2]) if self._goal and estimate else []
-        return [self.tracker.floor.to_image(point) for point in path]
+        way = self._reference.way(complex(*estimate[:2])) if self._reference and estimate else []
+        return [self.tracker.floor.to_image(point) for point in way]
+
+    def top_velocity(self) -> tuple[float, float] | None:
+        """A brisk speed in px/s and rate of turn in degrees a second, once they have been learnt."""
+        known = self.calibration()
+        return (known.step_px / FORWARD_S, known.turn_deg / TURN_S) if known else None

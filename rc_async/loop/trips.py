@@ -6,11 +6,11 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from rc_async.events import Arrived
-from rc_async.geometry.plane import Point
+from rc_async.loop.orders import Order
 
 
 class Trip(NamedTuple):
-    target: Point
+    order: Order
     outcome: asyncio.Future[Arrived]
 
 
@@ -19,8 +19,8 @@ class Trips:
         self._queue: deque[Trip] = deque()
         self._on_change = on_change
 
-    def add(self, target: Point) -> asyncio.Future[Arrived]:
-        trip = Trip(target, asyncio.get_running_loop().create_future())
+    def add(self, order: Order) -> asyncio.Future[Arrived]:
+        trip = Trip(order, asyncio.get_running_loop().create_future())
         trip.outcome.add_done_callback(lambda _: self._on_change())
         self._queue.append(trip)
         self._on_change()

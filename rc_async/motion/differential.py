@@ -79,8 +79,10 @@ class DifferentialModel(MotionModel):
         force, damping = power - sum(frictions) / 2, braking + (1 - braking) * power
         return speed * max(force, 0.05) / damping, abs(turn_rate) * max(force - scrub, 0.05) / damping
 
-    def drive(self, state: Floats, coefficients: Floats, velocity: tuple[float, float], in_s: float) -> Drive:
-        """The inverse model, for one member: the powers that reach this speed and rate of turn in that time."""
+    def powers(
+        self, state: Floats, coefficients: Floats, velocity: tuple[float, float], in_s: float
+    ) -> tuple[int, int]:
+        """The inverse model, for one member: what reaches this speed and rate of turn in that time."""
         _, _, speed, turn_rate, lag, breakaway, braking, _, scrub, *sides = coefficients.tolist()
         forward, turning = velocity[0] / speed, velocity[1] / turn_rate
         wheels, pushes = state[RATES].tolist(), state[DISTURBANCES].tolist()
@@ -99,7 +101,7 @@ class DifferentialModel(MotionModel):
         # Steering comes before speed when the power runs out.
         difference = min(max((powers[0] - powers[1]) / 2, -1.0), 1.0)
         common = min(max(sum(powers) / 2, abs(difference) - 1), 1 - abs(difference))
-        return Drive(round(100 * (common + difference)), round(100 * (common - difference)), 0)
+        return round(100 * (common + difference)), round(100 * (common - difference))
 
     def calibration(self, parameters: Floats) -> dict[str, float]:
         coefficients = self.coefficients(parameters[:, None])[:, 0]

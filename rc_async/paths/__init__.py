@@ -1,0 +1,1 @@
+"""Paths from files."""

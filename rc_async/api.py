@@ -37,6 +37,7 @@ from rc_async.loop.controller import Controller
 from rc_async.loop.metres import metres_to_pixels
 from rc_async.policy.contract import ACTIONS, Policy, Situation
 from rc_async.process.signals import run_until_signal
+from rc_async.recording.columns import read_columns
 from rc_async.recording.reader import DamagedRecording, read_events
 from rc_async.recording.replay import Moment, replay_events
 from sims.conformance.firmware import check_firmware
@@ -101,6 +102,7 @@ __all__ = [
     "metres_to_pixels",
     "open_controller",
     "open_link",
+    "read_columns",
     "read_events",
     "replay_events",
     "run_in_virtual_time",

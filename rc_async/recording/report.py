@@ -2,9 +2,8 @@
 
 import html
 import itertools
-import math
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from hal.errors import InputError
@@ -12,9 +11,9 @@ from hal.files.atomic_file import replacing
 from hal.files.new_file import default_output
 from hal.files.output_folder import check_output_folder
 from rc_async.config.choices import AgentName
-from rc_async.events import Event
+from rc_async.recording.columns import estimate_cells
 from rc_async.recording.plots import save_plots
-from rc_async.recording.reader import DamagedRecording, parts_in_order, read_events
+from rc_async.recording.reader import StoredFrame, read_run
 from rc_async.recording.replay import Moment, replay_events
 from rc_async.recording.tally import Tally
 
@@ -37,9 +36,9 @@ def write_report(
     """Gives the summary for the terminal."""
     folder = out or default_output(f"replay-{files[0].stem}")
     check_output_folder(folder, _PAGE, _PLOTS, _TABLE)
-    files = parts_in_order(files)
     notes: list[str] = []
-    moments = replay_events(_events(files, notes), agent, delay_s)
+    events = (event for event in read_run(files, notes.append) if not isinstance(event, StoredFrame))
+    moments = replay_events(events, agent, delay_s)
     if not (first := next(moments, None)):
         raise InputError(
             "\n".join([f"{files[0]}: it holds no sighting, so there is nothing to replay", *notes])
@@ -62,26 +61,11 @@ def write_report(
     return "\n".join([*lines, *columns, ending])
 
 
-def _events(files: Sequence[Path], notes: list[str]) -> Iterator[Event]:
-    for file in files:
-        try:
-            yield from read_events(file)
-        except DamagedRecording as damage:
-            notes.append(f"{damage}. What comes before that was replayed.")
-            return
-
-
 def _row(moment: Moment, started_at: float) -> str:
-    estimate, recorded = moment.estimate, moment.recorded
-    estimated: tuple[float | None, ...] = (None,) * 5
-    if estimate:
-        xx, _, yy = estimate.spread
-        heading_deg = estimate.heading_rad and math.degrees(estimate.heading_rad)
-        delay_ms = estimate.delay_s and 1000 * estimate.delay_s
-        estimated = (estimate.x, estimate.y, heading_deg, math.sqrt(abs(xx + yy)), delay_ms)
+    recorded = moment.recorded
     cells = (
         *moment.seen,
-        *estimated,
+        *estimate_cells(moment.estimate),
         *((recorded.x, recorded.y) if recorded else (None, None)),
         *(moment.later or (None, None)),
         moment.error_px,

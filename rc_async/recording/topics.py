@@ -3,14 +3,16 @@
 import base64
 import dataclasses
 import functools
+import json
 from types import NoneType, UnionType
-from typing import Any, NamedTuple, Union, get_args, get_origin
+from typing import Any, NamedTuple, Union, cast, get_args, get_origin
 
+import numpy as np
 from pydantic import BaseModel
 from pydantic_core import to_json
 
 from hal.contracts.vehicle import CommandReport, LinkReport, Stage
-from hal.contracts.vision import Frame
+from hal.contracts.vision import Frame, Image
 from rc_async import events
 from rc_async.pictures.jpeg import encode_jpeg
 
@@ -66,6 +68,17 @@ def encode(event: events.Event, clock_zero_ns: int) -> Entry:
         topic = "/commands" if event.stage is Stage.SENT else "/acks"
     # The fallback is for numpy's scalars.
     return Entry(topic, clock_zero_ns + round(event.at * 1e9), to_json(event, fallback=lambda x: x.item()))
+
+
+def decode_frame(message: bytes) -> Image | None:
+    """`None` if it is damaged."""
+    import cv2
+
+    try:
+        jpeg = np.frombuffer(base64.b64decode(json.loads(message)["data"]), np.uint8)
+        return cast(Image | None, cv2.imdecode(jpeg, cv2.IMREAD_COLOR))
+    except (ValueError, KeyError, cv2.error):
+        return None
 
 
 @functools.cache

@@ -20,7 +20,7 @@ from hal.detectors.loading import load_box_detector
 from hal.runtimes.choice import open_runtime
 from rc_async import Arrived, Seen, Situation, load_config, open_controller, read_events, replay_events
 from rc_async.assembly.run import make_policy
-from rc_async.assembly.saved import with_saved_calibration
+from rc_async.assembly.saved import saved_calibration, with_saved_floor
 from rc_async.cli.app import run
 from sims.virtual_time import run_in_virtual_time
 
@@ -69,7 +69,8 @@ def test_a_run_finds_a_saved_calibration_and_drives_with_it(saved, sim, file, to
 
 
 def test_the_calibrations_of_a_real_camera_and_a_named_vehicle_are_found(saved):
-    config = with_saved_calibration(load_config(hw="real", camera="0", vehicle="ble:rc-async-f43926"))
+    config = with_saved_floor(load_config(hw="real", camera="0", vehicle="ble:rc-async-f43926"))
+    config = config.model_copy(update={"calibration": saved_calibration(config, "28:CD:C1:F4:39:26")})
     assert_holds(config, RELEASED / "saved/cameras/real-98089e6d36f7.toml")
     assert_holds(config, RELEASED / "saved/calibrations/real-79bbcccc650e.toml")
 

@@ -20,7 +20,7 @@ from rc_async import models
 from rc_async.assembly.demo import Demo
 from rc_async.assembly.page_store import PageStore
 from rc_async.assembly.real import make_detector, make_sightings, make_vehicle
-from rc_async.assembly.saved import with_saved_calibration
+from rc_async.assembly.saved import saved_calibration, with_saved_floor
 from rc_async.assembly.simulated import make_world
 from rc_async.assembly.simulator_controls import SimulatorControls
 from rc_async.config.run import Config
@@ -48,6 +48,7 @@ _POLICY_UNUSED = (
 class Run(NamedTuple):
     controller: Controller
     demo: Demo
+    vehicle_identity: str = ""
 
 
 def make_policy(config: Config) -> Policy:
@@ -73,7 +74,7 @@ async def open_run(
     config: Config, *, policy: Policy | None = None, events: EventStream | None = None
 ) -> AsyncIterator[Run]:
     """As `open_controller`, with the demo route that the command line and the live page share."""
-    config, events = with_saved_calibration(config), events or EventStream()
+    config, events = with_saved_floor(config), events or EventStream()
     if config.fast and not _is_time_virtual():
         raise InputError(_NOT_FAST)
     has_own_policy = bool(policy or config.policy)
@@ -92,6 +93,9 @@ async def open_run(
         await open_together(stack, {"Camera": sightings, "Vehicle": vehicle})
         if has_own_policy and vehicle.abilities.timed and config.agent == "predictive":
             raise InputError(_POLICY_UNUSED)
+        identity = str(getattr(vehicle, "identity", ""))
+        if not config.calibration and (known := saved_calibration(config, identity)):
+            controller.reconfigure(controller.config.model_copy(update={"calibration": known}))
         if isinstance(sightings, CameraSightings):
             from rc_async.assembly.camera_watch import CameraWatch
 
@@ -107,7 +111,7 @@ async def open_run(
         if page:
             stack.enter_context(page.open_to_orders())
         await stack.enter_async_context(reporting_to_systemd(lambda: controller.turns))
-        yield Run(controller, demo)
+        yield Run(controller, demo, identity)
 
 
 async def _add_saved_zones(controller: Controller, sightings: SightingSource, store: PageStore) -> None:
@@ -136,7 +140,7 @@ async def _open_page(
     stack: AsyncExitStack, run: Run, world: World | None, store: PageStore
 ) -> LivePage | None:
     """Nobody can watch virtual time."""
-    controller, demo = run
+    controller, demo = run.controller, run.demo
     if not controller.config.ui.enabled or _is_time_virtual():
         return None
     controls = SimulatorControls(world, controller, demo) if world else None

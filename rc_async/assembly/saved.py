@@ -19,24 +19,33 @@ class SavedCalibration(Section):
     calibration: Calibration
 
 
-def calibration_file(config: Config) -> Path:
-    """A vehicle's lengths are in floor units, so each calibration of the camera has its own file."""
+def calibration_file(config: Config, identity: str = "") -> Path:
+    """A vehicle's lengths are in floor units, so each calibration of the camera has its own file.
+
+    A device with no identity is known by the address that the user gave, which several may share.
+    """
     config = with_saved_camera(config)
-    vehicle = [config.sim.vehicle] if config.hw == "sim" else [config.vehicle, config.tag_id]
+    device = {"device": identity} if identity else config.vehicle
+    vehicle = [config.sim.vehicle] if config.hw == "sim" else [device, config.tag_id]
     return saved_file("calibrations", config, [*vehicle, camera_key(config), view_key(config)])
 
 
-def save_calibration(config: Config, calibration: Calibration) -> Path:
-    return write_sections(calibration_file(config), calibration=calibration)
+def save_calibration(config: Config, identity: str, calibration: Calibration, description: str) -> Path:
+    return write_sections(calibration_file(config, identity), description, calibration=calibration)
 
 
-def with_saved_calibration(config: Config) -> Config:
-    """What is saved for these devices fills in what the config leaves out."""
+def saved_calibration(config: Config, identity: str) -> Calibration | None:
+    """The device's own, or else its address's. The estimator allows for that being another's."""
+    for path in calibration_file(config, identity), calibration_file(config):
+        if path.exists():
+            return read_checked(SavedCalibration, path).calibration
+    return None
+
+
+def with_saved_floor(config: Config) -> Config:
+    """What is saved for the camera fills in what the config leaves out."""
     config = with_saved_camera(config)
     field = config.field
     if not config.floor and (config.targets_m or field.boundary_m or field.keep_out_m or field.body_radius_m):
         raise InputError(NO_METRES)
-    path = calibration_file(config)
-    if config.calibration or not path.exists():
-        return config
-    return config.model_copy(update={"calibration": read_checked(SavedCalibration, path).calibration})
+    return config

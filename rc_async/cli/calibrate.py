@@ -10,6 +10,6 @@ def calibrate(*, options: RunOptions | None = None) -> None:
     from rc_async.terminal.running import run_program
 
     config = (options or RunOptions()).load(agent="predictive", targets=())
-    calibration = run_program(config, measure(config))
-    print(describe(calibration))
-    print(f"Saved in {save_calibration(config, calibration)}")
+    calibration, identity = run_program(config, measure(config))
+    print(description := describe(calibration))
+    print(f"Saved in {save_calibration(config, identity, calibration, description)}")

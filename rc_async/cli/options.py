@@ -23,6 +23,7 @@ _OPTION_BY_KEY = {
     "tag_id": "--tag-id",
     "targets": "--target",
     "targets_m": "--target",
+    "tolerance_px": "--tolerance",
     "ui.address": "--ui",
 }
 
@@ -46,6 +47,8 @@ class RunOptions:
         Milliseconds from scene to sighting, if you know them. Otherwise they are measured.
     add_delay
         Hold every sighting this many milliseconds longer.
+    tolerance
+        How many pixels from a target count as reached. Default: 3 for a timed vehicle, 20 for a step vehicle.
     tag_id
         Another tag than 0.
     detector
@@ -74,6 +77,7 @@ class RunOptions:
     vehicle: str | None = None
     delay: float | None = None
     add_delay: float | None = None
+    tolerance: float | None = None
     tag_id: int | None = None
     detector: DetectorName | None = None
     model: Path | None = None
@@ -93,6 +97,7 @@ class RunOptions:
         options = asdict(self)
         options["delay_ms"], options["add_delay_ms"] = options.pop("delay"), options.pop("add_delay")
         options["sim"] = {"seed": options.pop("seed"), "vehicle": options.pop("sim_vehicle")}
+        options["tolerance_px"] = options.pop("tolerance")
         options["fast"] = self.fast or None
         try:
             config = load_config(options.pop("config"), **options, **more)

@@ -16,8 +16,9 @@ def toml_text(values: Mapping[str, object]) -> str:
     return tomlkit.dumps(to_jsonable_python(given, exclude_none=True))
 
 
-def write_sections(path: Path, **sections: object) -> Path:
+def write_sections(path: Path, comment: str = "", /, **sections: object) -> Path:
     """The file is a valid config."""
+    heading = "".join(f"# {line}\n" for line in comment.splitlines())
     with replacing(path) as staged:
-        staged.write_text(toml_text({"version": 1, **sections}), encoding="utf-8")
+        staged.write_text(heading + toml_text({"version": 1, **sections}), encoding="utf-8")
     return path

@@ -11,28 +11,31 @@ from rc_async.events import EventStream
 from rc_async.terminal.route import drive_route
 from rc_async.terminal.running import ProgressLog, run_program
 from rc_async.terminal.summary import RunSummary
+from rc_async.terminal.tolerance import ToleranceCheck
 
 
 def drive_and_report(config: Config, picture: Path | None) -> int:
     if picture:
         check_new(picture, ".png")
-    events, summary = EventStream(), RunSummary()
-    events.listen(ProgressLog())
+    events, tolerance = EventStream(), ToleranceCheck()
+    summary = RunSummary(tolerance)
+    events.listen(ProgressLog(tolerance))
     events.listen(summary)
     if config.hw == "sim":
         picture = picture or default_output("path", ".png")
     try:
-        run_program(config, _drive(config, events))
+        run_program(config, _drive(config, events, tolerance))
     finally:
-        if summary.has_moved:
+        if summary.has_moved or summary.has_arrived:
             print(summary.text())
-            if picture:
-                _save(summary, picture)
+        if summary.has_moved and picture:
+            _save(summary, picture)
     return 0
 
 
-async def _drive(config: Config, events: EventStream) -> None:
+async def _drive(config: Config, events: EventStream, tolerance: ToleranceCheck) -> None:
     async with open_run(config, events=events) as run:
+        tolerance.controller = run.controller
         await drive_route(run.controller, run.demo)
 
 

@@ -11,6 +11,7 @@ from hal.contracts.vehicle import LinkReport
 from rc_async.config.run import Config
 from rc_async.events import Arrived, Event, Status, TripStarted
 from rc_async.process.signals import run_until_signal
+from rc_async.terminal.tolerance import ToleranceCheck
 from sims.virtual_time import VirtualTimeLoop
 
 _Result = TypeVar("_Result")
@@ -35,7 +36,8 @@ def run_program(config: Config, main: Coroutine[Any, Any, _Result]) -> _Result:
 class ProgressLog:
     """A listener that logs what a person would want to know."""
 
-    def __init__(self) -> None:
+    def __init__(self, tolerance: ToleranceCheck | None = None) -> None:
+        self._tolerance = tolerance or ToleranceCheck()
         self._log = structlog.get_logger()
         self._said_at: dict[str, float] = {}
 
@@ -45,7 +47,9 @@ class ProgressLog:
                 self._log.info("Heading for the target", x=round(x), y=round(y))
                 self._said_at.clear()
             case Arrived(_, _, (x, y)):
-                self._log.info("Arrived", x=round(x, 1), y=round(y, 1))
+                shortfall = self._tolerance.shortfall(event)
+                log = self._log.warning if shortfall else self._log.info
+                log(f"Arrived ({shortfall})" if shortfall else "Arrived", x=round(x, 1), y=round(y, 1))
             case LinkReport(_, False, cause):
                 self._log.warning("The link to the vehicle is down", cause=cause)
             case Status(at, doing) if doing != "Arrived":

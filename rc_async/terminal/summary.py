@@ -13,6 +13,7 @@ from rc_async.events import Arrived, Configured, Estimated, Event, Seen, Trackin
 from rc_async.geometry.mapping import floor_for
 from rc_async.loop.field import make_arena
 from rc_async.pictures.trail import Trail
+from rc_async.terminal.tolerance import ToleranceCheck
 
 _TRAIL_BGR, _TARGET_BGR, _ZONE_BGR, _WHITE = (235, 130, 30), (60, 60, 230), (40, 40, 40), (255, 255, 255)
 
@@ -20,9 +21,11 @@ _TRAIL_BGR, _TARGET_BGR, _ZONE_BGR, _WHITE = (235, 130, 30), (60, 60, 230), (40,
 class RunSummary:
     """A listener."""
 
-    def __init__(self) -> None:
+    def __init__(self, tolerance: ToleranceCheck | None = None) -> None:
+        self._tolerance = tolerance or ToleranceCheck()
         self._trail = Trail(most_points=20_000, spacing_px=2)
-        self._trips: deque[tuple[TripStarted, Arrived | None]] = deque(maxlen=100)
+        self._trips: deque[tuple[TripStarted, str]] = deque(maxlen=100)
+        """Each with its outcome."""
         self._started = self._reached = 0
         self._start: TrackingStarted | None = None
         self._image: Image | None = None
@@ -41,24 +44,23 @@ class RunSummary:
             case Configured(_, config) if self._start:
                 self._start = replace(self._start, config=config)
             case TripStarted():
-                self._trips.append((event, None))
+                self._trips.append((event, "not reached"))
                 self._started += 1
             case Arrived():
-                self._trips[-1] = (self._trips[-1][0], event)
+                start = self._trips[-1][0]
+                self._trips[-1] = start, self._outcome(start, event)
                 self._reached += 1
 
     @property
     def has_moved(self) -> bool:
         return len(self._trail.points) > 2
 
+    @property
+    def has_arrived(self) -> bool:
+        return self._reached > 0
+
     def text(self) -> str:
-        lines = []
-        for start, arrival in self._trips:
-            outcome = "not reached"
-            if arrival:
-                distance = math.dist(arrival.position, start.target)
-                outcome = f"reached in {arrival.at - start.at:.1f} s, and stopped {distance:.1f} px from it"
-            lines.append(f"Target ({start.target[0]:g}, {start.target[1]:g}): {outcome}")
+        lines = [f"Target ({start.target[0]:g}, {start.target[1]:g}): {end}" for start, end in self._trips]
         if self._started > len(self._trips):
             lines.append(
                 f"Those are the last {len(self._trips)} of {self._started:,} trips. "
@@ -67,6 +69,11 @@ class RunSummary:
         if self._delay_s is not None:
             lines.append(f"The picture was {1000 * self._delay_s:.0f} ms late.")
         return "\n".join(lines)
+
+    def _outcome(self, start: TripStarted, arrival: Arrived) -> str:
+        distance, shortfall = math.dist(arrival.position, start.target), self._tolerance.shortfall(arrival)
+        outcome = f"reached in {arrival.at - start.at:.1f} s, and stopped {distance:.1f} px from it"
+        return f"{outcome} ({shortfall})" if shortfall else outcome
 
     def save_picture(self, path: Path) -> None:
         """The path that the camera saw, over its last frame."""

@@ -1,4 +1,5 @@
 import json
+import math
 import re
 import shutil
 import subprocess
@@ -9,6 +10,7 @@ import pytest
 
 from rc_async import Arrived, models, read_events
 from rc_async.cli.app import run
+from sims.world import World
 
 
 @pytest.fixture(autouse=True)
@@ -37,6 +39,7 @@ def test_the_demo_ends_with_a_summary_and_a_picture_and_needs_no_extra(tmp_path)
         (["--delay", "nan"], "finite"),
         (["--add-delay", "-5"], "--add-delay: Input should be greater"),
         (["--ui", "8000"], "--ui: give HOST:PORT"),
+        (["--tolerance", "0"], "--tolerance: Input should be greater"),
         (["--picture", "path.jpg"], "must end in .png"),
         (["--target", "nan,5"], "--target: Input should be a finite"),
         (["--target", "480"], "two numbers"),
@@ -103,3 +106,35 @@ def test_calibrate_shows_the_figures_and_the_next_run_starts_from_them(vehicle, 
     assert re.search(figure, shown)
     assert re.search(r"Delay +[23]\d\d ms", shown)
     assert seconds_to_p1() < first_s
+
+
+def drive_without_frames(capsys, tmp_path, *arguments, sim=""):
+    (tmp_path / "quick.toml").write_text(f"[sim]\nrender = false\n{sim}")
+    assert run(["--fast", "--config", "quick.toml", *arguments]) == 0
+    printed = capsys.readouterr()
+    return printed, float(re.search(r"stopped ([\d.]+) px", printed.out)[1])
+
+
+def test_the_tolerance_can_be_chosen(capsys, tmp_path):
+    printed, distance_px = drive_without_frames(capsys, tmp_path, "--target", "110,400", "--tolerance", "50")
+    assert distance_px == pytest.approx(40, abs=2)
+    assert "noisy" not in printed.out + printed.err
+
+
+@pytest.mark.parametrize(("option", "asked"), [([], "3"), (["--tolerance", "1.5"], "1.5")])
+def test_a_tolerance_that_noise_hides_is_not_claimed(capsys, tmp_path, option, asked):
+    sim = 'vehicle = "tt"\nnoise_px = 3\nnoise_correlation = 0.9'
+    printed, _ = drive_without_frames(capsys, tmp_path, "--target", "300,300", *option, sim=sim)
+    for said in printed:
+        assert (
+            float(re.search(rf"within (\S+) px; the sightings are too noisy to show {asked} px", said)[1]) > 3
+        )
+
+
+def test_an_agent_that_overshoots_says_where_it_stopped(capsys, tmp_path, monkeypatch):
+    world = World(delay_s=0.26, memory_s=100)
+    monkeypatch.setattr("rc_async.assembly.run.make_world", lambda _: world)
+    late = ["--agent", "naive", "--delay", "260", "--add-delay", "2740", "--target", "250,400"]
+    printed, distance_px = drive_without_frames(capsys, tmp_path, *late)
+    assert distance_px == pytest.approx(math.dist(world.body.pose_at(100)[:2], (250, 400)), abs=3)
+    assert distance_px > 60 and "passed within 30 px" in printed.out

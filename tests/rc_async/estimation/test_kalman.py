@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from filterpy.kalman import KalmanFilter as Reference
 
+from rc_async.estimation.commands import CommandHistory
 from rc_async.estimation.contract import Fix
 from rc_async.estimation.kalman import KalmanFilter, steps_ahead
 from rc_async.estimation.thesis import ThesisKalman
-from rc_async.estimation.timeline import Timeline
 
 T = 0.067
 
@@ -53,7 +53,7 @@ def test_the_steps_ahead_are_table_8s():
 
 @pytest.mark.parametrize("fps", [5, 15, 60])
 def test_it_looks_as_far_ahead_at_any_frame_rate(fps):
-    estimator = ThesisKalman(Timeline(0.05), delay_s=1.0)
+    estimator = ThesisKalman(CommandHistory(0.0, 0.05), 38.0, delay_s=1.0)
     for frame in range(30 * fps):
         estimator.observe(Fix(frame / fps, 0.0, 50 * frame / fps, 100.0))
     assert estimator.estimate(frame / fps).x - 50 * frame / fps == pytest.approx(50 * 12 * T, abs=5)

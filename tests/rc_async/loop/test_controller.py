@@ -9,7 +9,7 @@ from benchmarks.trials.faulty_sightings import FaultySightings
 from hal.contracts.vehicle import CommandReport, Halt, Stage
 from hal.errors import InputError
 from rc_async.config.run import Config, FieldConfig
-from rc_async.estimation.timeline import Run
+from rc_async.estimation.commands import CommandRecord
 from rc_async.events import Arrived, Estimated, Seen, TrackingStarted
 from rc_async.experiments.mission import run_mission
 from sims.chassis import PRESETS
@@ -215,7 +215,7 @@ def test_a_run_repeats_exactly_from_its_seed(policy):
 @pytest.mark.parametrize("agent", ["predictive", "wait"])
 def test_a_long_run_keeps_only_its_recent_commands(policy, agent):
     def runs_alive():
-        return sum(type(thing) is Run for thing in gc.get_objects())
+        return sum(type(thing) is CommandRecord for thing in gc.get_objects())
 
     async def job(controller):
         before = runs_alive()

@@ -1,64 +1,154 @@
-"""Seeded samples of the long trials, and the seeds that once went wrong."""
+"""The safety filter, asked about a vehicle that stands in the middle of the picture and faces +x."""
+
+import asyncio
+import copy
+import math
 
 import pytest
 
-from benchmarks.trials.fault_run import CutFate
-from benchmarks.trials.faults import run_faults
-from benchmarks.trials.random_missions import random_mission
+from hal.contracts.vehicle import CommandReport, Drive, LinkReport, Stage, Step
+from rc_async.agents.planning import PlanningState
+from rc_async.agents.safety import allowed_s
+from rc_async.config.calibration import Calibration
+from rc_async.config.run import Config
 from rc_async.experiments.mission import run_mission
+from rc_async.geometry.arena import Arena
+from sims.chassis import PRESETS
+from tests.support.missions import MIDDLE, world_of
+
+FAR = 5000
+STEP, AHEAD, BACK = Step("F"), Drive(75, 75, 1000), Drive(-75, -75, 1000)
+SPEED_PX_S = 60
 
 
-@pytest.mark.parametrize("timed", [False, True])
-@pytest.mark.parametrize("first_seed", [0, 40])
-def test_random_missions_keep_out_of_zones_and_reach_what_is_reachable(policy, timed, first_seed):
-    for seed in range(first_seed, first_seed + 40):
-        mission = random_mission(seed, timed=timed)
-        outcome = run_mission(mission.world, mission.config, policy)
-        assert mission.least_clearance(outcome) >= 0, seed
-        if outcome.failure:
-            assert not mission.is_reachable, (seed, outcome.failure)
-        else:
-            assert mission.final_distance(outcome) <= (3 if timed else 20), seed
+class Bench:
+    def __init__(self, tracker, now):
+        self.tracker, self.now, self.link = tracker, now, tracker.commands.link
+
+    def allowed_s(self, move, arena, *, tracks=slice(1), wanted_s=1.0):
+        """By default only the track of the calibration is asked."""
+        state = PlanningState(self.now, self.tracker.estimator.tracks[tracks], self.tracker.commands, arena)
+        return allowed_s(state, move, wanted_s)
+
+    def run_unseen(self, move):
+        number = self.tracker.commands.last.number + 1
+        for stage, after_s in (Stage.SENT, 0), (Stage.STARTED, 0.06), (Stage.ENDED, move.duration_s + 0.06):
+            self.tracker.note(CommandReport(self.now + after_s, number, move, stage))
+        self.now += move.duration_s + 0.3
 
 
-@pytest.mark.parametrize("first_seed", range(0, 300, 50))
-def test_random_faults_never_double_a_move_hang_or_leave_the_vehicle_running(policy, first_seed):
-    for seed in range(first_seed, first_seed + 50):
-        run = run_faults(seed, policy)
-        assert not run.has_doubled_a_move, (seed, run.faults)
-        assert not run.has_hung, (seed, run.faults)
-        assert run.has_stopped, (seed, run.faults)
-        if run.mission.world.chassis.wheels or run.fate_of_the_cut is not CutFate.LOST:
-            assert run.mission.least_clearance(run.outcome) >= 0, (seed, run.faults)
+@pytest.fixture(scope="module")
+def benches(policy):
+    made = {}
+
+    async def stand(controller):
+        await asyncio.sleep(3)
+        made[vehicle] = Bench(copy.deepcopy(controller.pilot.tracker), asyncio.get_running_loop().time())
+
+    for vehicle, timed in ("thesis", {}), ("tt", {"power_percent": 75, "power_slope": 2}):
+        known = Calibration(delay_ms=260, step_px=SPEED_PX_S, turn_deg=30, **timed)
+        config = Config(calibration=known, start_heading_deg=0)
+        run_mission(world_of(PRESETS[vehicle], start=MIDDLE), config, policy, job=stand)
+    return made
 
 
-@pytest.mark.parametrize("seed", [263, 390, 1383, 2723, 3074, 3145, 105466, 106792])
-def test_a_fault_during_calibration_does_not_teach_figures_that_cause_a_runaway(policy, seed):
-    run = run_faults(seed, policy)
-    assert run.mission.least_clearance(run.outcome) >= 0
+@pytest.fixture
+def step(benches):
+    return copy.deepcopy(benches["thesis"])
 
 
-@pytest.mark.parametrize("seed", [2815, 101788, 102049, 102726, 102820, 300021, 704529])
-def test_a_timed_vehicle_that_sticks_or_is_lost_near_an_edge_stays_in_the_field(policy, seed):
-    run = run_faults(seed, policy)
-    assert run.mission.world.chassis.wheels
-    assert run.mission.least_clearance(run.outcome) >= 0
+@pytest.fixture
+def timed(benches):
+    return copy.deepcopy(benches["tt"])
 
 
-@pytest.mark.parametrize("seed", [1764, 3032, 101216, 101718, 102769, 106899, 107405, 300361])
-def test_a_step_vehicle_stays_in_the_field_despite_stalls_slow_writes_and_a_second_tag(policy, seed):
-    run = run_faults(seed, policy)
-    assert not run.mission.world.chassis.wheels
-    assert run.mission.least_clearance(run.outcome) >= 0
+def box(ahead=FAR, behind=FAR, left=FAR, right=FAR):
+    x, y, _ = MIDDLE
+    return (x - behind, y - left), (x + ahead, y - left), (x + ahead, y + right), (x - behind, y + right)
 
 
-def test_the_trial_tells_a_breach_in_which_the_link_lost_the_cut(policy):
-    run = run_faults(101528, policy)
-    assert run.mission.least_clearance(run.outcome) < 0
-    assert run.fate_of_the_cut is CutFate.LOST
+def room(**distances):
+    return Arena(box(**distances))
 
 
-@pytest.mark.parametrize("seed", [200411, 208071, 208160, 209875])
-def test_a_vehicle_that_turns_onto_its_target_stops_there(policy, seed):
-    mission = random_mission(seed)
-    assert not run_mission(mission.world, mission.config, policy).failure
+def test_on_open_floor_nothing_is_shortened(step, timed):
+    assert step.allowed_s(STEP, room()) == timed.allowed_s(AHEAD, room()) == 1.0
+
+
+@pytest.mark.parametrize(("vehicle", "move"), [("step", STEP), ("timed", AHEAD)])
+def test_the_nearer_the_edge_the_shorter_the_move_and_it_always_ends_short_of_it(request, vehicle, move):
+    bench, earlier_s = request.getfixturevalue(vehicle), 0.0
+    for ahead in 15, 30, 45, 60:
+        time_s = bench.allowed_s(move, room(ahead=ahead))
+        assert earlier_s < time_s and 0.25 * ahead < SPEED_PX_S * time_s < ahead
+        earlier_s = time_s
+
+
+def test_a_step_vehicle_at_the_edge_may_creep_since_only_motion_shows_its_heading(step):
+    assert 0 < SPEED_PX_S * step.allowed_s(STEP, room(ahead=1)) < 6
+
+
+def test_a_zone_counts_as_an_edge_one_body_radius_nearer(step):
+    zone = box(ahead=200, behind=-70)
+    by_zone = step.allowed_s(STEP, Arena(box(), [zone], body_radius=30))
+    assert by_zone == pytest.approx(step.allowed_s(STEP, room(ahead=40)))
+    assert by_zone < 0.7
+
+
+def test_a_thin_zone_is_not_jumped(step):
+    wall = box(ahead=11, behind=-10)
+    assert SPEED_PX_S * step.allowed_s(STEP, Arena(box(), [wall])) < 10
+
+
+def test_an_edge_holds_back_only_a_move_towards_it(timed):
+    assert timed.allowed_s(AHEAD, room(ahead=10)) < 0.3
+    assert timed.allowed_s(BACK, room(ahead=10)) == 1.0
+
+
+def test_a_vehicle_over_the_line_may_only_come_back(timed):
+    assert timed.allowed_s(AHEAD, room(ahead=-2)) < 0.02
+    assert timed.allowed_s(BACK, room(ahead=-2)) > 0.05
+
+
+def test_after_an_unseen_turn_it_allows_for_not_having_turned(timed):
+    assert timed.allowed_s(AHEAD, room(left=40)) == 1.0
+    timed.run_unseen(Drive(75, -75, 300))
+    assert timed.tracker.estimate(timed.now).heading_rad == pytest.approx(math.pi / 2, abs=0.4)
+    on_open_floor = timed.allowed_s(AHEAD, room())
+    assert SPEED_PX_S * timed.allowed_s(AHEAD, room(ahead=30)) < 40 < SPEED_PX_S * on_open_floor
+
+
+def test_after_an_unseen_retreat_it_allows_for_having_been_held(timed):
+    timed.run_unseen(Drive(-75, -75, 1000))
+    assert timed.tracker.estimate(timed.now).x < MIDDLE.x - 45
+    assert SPEED_PX_S * timed.allowed_s(AHEAD, room(ahead=30)) < 40
+
+
+def test_a_cut_that_may_come_late_is_sent_that_much_earlier(step):
+    before_s, lateness_s = step.allowed_s(STEP, room(ahead=70)), step.link.lateness_s
+    step.link.add(0.35)
+    assert step.link.lateness_s > lateness_s + 0.15
+    earlier_s = before_s - step.allowed_s(STEP, room(ahead=70))
+    assert earlier_s == pytest.approx(step.link.lateness_s - lateness_s, abs=0.05)
+
+
+def test_a_link_that_is_due_to_drop_allows_no_step_that_needs_a_cut(step, timed):
+    for bench in step, timed:
+        bench.tracker.note(LinkReport(bench.now, False, "It dropped."))
+        bench.tracker.note(LinkReport(bench.now, True, ""))
+    assert step.allowed_s(STEP, room(ahead=50)) > 0.3
+    step.now = timed.now = step.now + 3
+    assert step.allowed_s(STEP, room(ahead=50)) <= 0
+    assert step.allowed_s(STEP, room()) == 1.0
+    assert timed.allowed_s(AHEAD, room(ahead=50)) > 0.3
+
+
+@pytest.mark.parametrize("edge", ["left", "right"])
+def test_a_turn_must_be_safe_whichever_way_the_vehicle_turns(step, edge):
+    arena, turn = room(**{edge: 25}), Step("R")
+    each = [
+        step.allowed_s(turn, arena, tracks=slice(index, index + 1))
+        for index in range(len(step.tracker.estimator.tracks))
+    ]
+    assert min(each) < 0.8 * max(each)
+    assert step.allowed_s(turn, arena, tracks=slice(None)) <= min(each) + 1e-9

@@ -214,18 +214,21 @@ def test_a_run_repeats_exactly_from_its_seed(policy):
 
 @pytest.mark.parametrize("agent", ["predictive", "wait"])
 def test_a_long_run_keeps_only_its_recent_commands(policy, agent):
-    def runs_alive():
+    def records_alive():
+        gc.collect()
         return sum(type(thing) is CommandRecord for thing in gc.get_objects())
 
     async def job(controller):
-        before = runs_alive()
         await controller.go_to(320, 240)
-        for _ in range(500):
-            controller.stop()
-            await asyncio.sleep(0.2)
-            controller.release()
-            await asyncio.sleep(0.2)
-        assert runs_alive() - before < 300
+        alive = []
+        for _ in range(2):
+            for _ in range(300):
+                controller.stop()
+                await asyncio.sleep(0.1)
+                controller.release()
+                await asyncio.sleep(0.1)
+            alive.append(records_alive())
+        assert 0 < alive[1] <= alive[0]
 
     assert not run_mission(world_of(), Config(agent=agent), policy, job=job, limit_s=300).failure
 
@@ -234,14 +237,14 @@ def test_a_long_run_keeps_only_its_recent_commands(policy, agent):
 def test_a_reboot_in_a_spin_does_not_send_the_vehicle_the_wrong_way(policy, delay_s):
     world, heard = world_of(PRESETS["tt"], start=Pose(530, 240, 0), delay_s=delay_s), Heard()
 
-    def reboot_in_the_long_spin(event):
+    def reboot_in_the_spin(event):
         move = event.command if isinstance(event, CommandReport) and event.stage is Stage.STARTED else None
-        if move and move.left == -move.right and move.duration_ms > 500:
-            heard.forget(reboot_in_the_long_spin)
+        if move and move.left * move.right < 0:
+            heard.forget(reboot_in_the_spin)
             reboots.append(asyncio.get_running_loop().call_later(0.05, world.firmware.reboot))
 
     reboots = []
-    heard.listen(reboot_in_the_long_spin)
+    heard.listen(reboot_in_the_spin)
     outcome = run_mission(world, Config(targets=((200, 240),)), policy, events=heard)
     assert reboots
     assert not outcome.failure

@@ -40,6 +40,9 @@ def replayed(*paths):
         {"sim": {"render": True}},
         {"sim": {"vehicle": "tt", "lost_fraction": 0.3}, "add_delay_ms": 500},
         {"sim": {"vehicle": "timed", "mirrored": True}},
+        {"sim": {"vehicle": "caster-coast", "timing": "bursts"}},
+        {"sim": {"vehicle": "tt", "timing": "steps", "drops_frames": True, "delay_ms": 500}},
+        {"sim": {"timing": "wander", "stamped": True, "noise_px": 3, "noise_correlation": 0.9}},
     ],
     ids=str,
 )

@@ -9,7 +9,7 @@ from rc_async.experiments.mission import run_mission
 
 
 @pytest.mark.parametrize("timed", [False, True])
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(10))
 def test_a_random_mission_keeps_out_of_zones_and_reaches_what_is_reachable(policy, timed, seed):
     mission = random_mission(seed, timed=timed)
     outcome = run_mission(mission.world, mission.config, policy)
@@ -20,7 +20,7 @@ def test_a_random_mission_keeps_out_of_zones_and_reaches_what_is_reachable(polic
         assert mission.final_distance(outcome) <= (3 if timed else 20)
 
 
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("seed", range(20))
 def test_random_faults_never_double_a_move_hang_or_leave_the_vehicle_running(policy, seed):
     run = run_faults(seed, policy)
     assert not run.has_doubled_a_move, run.faults

@@ -109,7 +109,7 @@ async def test_with_no_target_given_a_failed_click_is_shown_and_the_next_is_driv
         run.world.body.strength = 0
         run.order("go", point=(300, 380))
         await run.finish()
-        assert "does not move" in run.faults[0]
+        assert "stuck" in run.faults[0]
         run.world.body.strength = 1
         run.order("go", point=(250, 350))
         await run.finish()

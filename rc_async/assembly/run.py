@@ -99,8 +99,8 @@ async def open_run(
         if isinstance(sightings, CameraSightings):
             from rc_async.assembly.camera_watch import CameraWatch
 
-            for target in config.targets:
-                check_in_picture(target, sightings.frame_size)
+            for x, y, *_ in config.targets:
+                check_in_picture((x, y), sightings.frame_size)
             await _add_saved_zones(controller, sightings, store)
             watch = CameraWatch(controller, await _offload(stack), store.follow)
             await stack.enter_async_context(watch.watching(sightings))

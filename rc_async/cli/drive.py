@@ -13,6 +13,8 @@ from rc_async.config.choices import AgentName
 def drive(
     *,
     target: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None,
+    path: Path | None = None,
+    speed: float | None = None,
     agent: AgentName | None = None,
     options: RunOptions | None = None,
     policy: Path | None = None,
@@ -29,7 +31,12 @@ def drive(
     ----------
     target
         X,Y in the camera's pixels, or such as 0.5m,0.3m on a calibrated floor. Repeat it for a route.
-        With none, the simulator drives a demo.
+        X,Y,HEADING also parks facing that way, in degrees clockwise from +x.
+        With no target or path, the simulator drives a demo.
+    path
+        A path to follow without stopping: a CSV file of x,y pixels, or an SVG drawing to fit into the field.
+    speed
+        The most that a timed vehicle may drive at, in pixels a second.
     agent
         One of the thesis's three, or the predictive one (the default).
     policy
@@ -56,7 +63,13 @@ def drive(
         "enabled": bool(record or record_frames) or None,
     }
     config = (options or RunOptions()).load(
-        **parse_route(target), agent=agent, policy=policy, ui=page, recording=recording
+        **parse_route(target),
+        path=path,
+        speed_px_s=speed,
+        agent=agent,
+        policy=policy,
+        ui=page,
+        recording=recording,
     )
 
     from rc_async.terminal.drive import drive_and_report

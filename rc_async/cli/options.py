@@ -20,6 +20,7 @@ _OPTION_BY_KEY = {
     "add_delay_ms": "--add-delay",
     "delay_ms": "--delay",
     "sim.seed": "--seed",
+    "speed_px_s": "--speed",
     "tag_id": "--tag-id",
     "targets": "--target",
     "targets_m": "--target",
@@ -112,14 +113,20 @@ def _as_typed(key: re.Match[str]) -> str:
     return f"{_OPTION_BY_KEY[key[1]]}:" if key[1] in _OPTION_BY_KEY else key[0]
 
 
-def parse_route(lines: str | None) -> dict[str, list[tuple[float, float]]]:
+def parse_route(lines: str | None) -> dict[str, list[tuple[float, ...]]]:
     """The config's keys for these targets, one a line, which take the place of any in the file."""
-    if lines is None:
-        return {}
-    route: dict[str, list[tuple[float, float]]] = {"targets": [], "targets_m": []}
-    for text in lines.split("\n"):
-        is_metres = text.strip().lower().endswith("m")
-        route["targets_m" if is_metres else "targets"].append(parse_point(text, "m" if is_metres else ""))
+    route: dict[str, list[tuple[float, ...]]] = {}
+    for text in [] if lines is None else lines.split("\n"):
+        x, y, *heading = [part.strip() for part in text.lower().split(",", 2)] if "," in text else ("", "")
+        unit = "m" if y.endswith("m") else ""
+        numbers = (x.removesuffix(unit), y.removesuffix(unit), *(part.removesuffix("°") for part in heading))
+        try:
+            route.setdefault("targets_m" if unit else "targets", []).append(tuple(map(float, numbers)))
+        except ValueError:
+            raise InputError(
+                f"{text!r} is no target: give two numbers, and a heading if you want one, "
+                "such as 480,100 or 480,100,90 or 0.5m,0.3m"
+            ) from None
     return route
 
 

@@ -13,6 +13,7 @@ from hal.files.text_file import read_text
 from rc_async.config.run import Config
 
 _Model = TypeVar("_Model", bound=BaseModel)
+_ROUTE_KEYS = ("targets", "targets_m", "path")
 # In place of those of pydantic's messages that speak of Python's types.
 _PLAIN_MESSAGES = {
     "missing": "a value is missing",
@@ -34,6 +35,8 @@ def load_config(file: Path | str | None = None, **options: object) -> Config:
     values = dict(read_checked(Config, Path(file))) if file else {}
     if options.get("camera") is not None:
         values.pop("positions", None)
+    if any(options.get(key) for key in _ROUTE_KEYS):
+        values = {key: value for key, value in values.items() if key not in _ROUTE_KEYS}
     for key, option in options.items():
         if isinstance(option, Mapping):
             given = {name: value for name, value in option.items() if value is not None}

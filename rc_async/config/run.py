@@ -9,7 +9,7 @@ from rc_async.config.choices import AgentName, Hardware, SimVehicle
 from rc_async.config.devices import DevicesConfig
 from rc_async.config.floor import FloorConfig, LensConfig
 from rc_async.config.polygon import Polygon
-from rc_async.config.section import FilePath, Point, Section
+from rc_async.config.section import FilePath, Point, Section, Target
 from rc_async.config.watching import RecordingConfig, UiConfig
 
 
@@ -66,8 +66,10 @@ class Config(DevicesConfig):
     version: Literal[1] = 1
     hw: Hardware = "sim"
     fast: bool = False
-    targets: tuple[Point, ...] = Field(default=(), max_length=10_000)
-    targets_m: tuple[Point, ...] = Field(default=(), max_length=10_000)
+    targets: tuple[Target, ...] = Field(default=(), max_length=10_000)
+    targets_m: tuple[Target, ...] = Field(default=(), max_length=10_000)
+    path: FilePath | None = None
+    """A CSV or SVG file, in place of targets."""
     agent: AgentName = "predictive"
     policy: FilePath | None = None
     delay_ms: float | None = Field(default=None, ge=0, le=10_000)
@@ -105,4 +107,6 @@ class Config(DevicesConfig):
     def _one_route(self) -> Self:
         if self.targets and self.targets_m:
             raise ValueError("give a route's targets all in pixels or all in metres")
+        if self.path and (self.targets or self.targets_m):
+            raise ValueError("give targets or a path, but not both")
         return self

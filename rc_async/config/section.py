@@ -9,6 +9,18 @@ Coordinate = Annotated[float, Field(ge=-1e5, le=1e5)]
 Point = tuple[Coordinate, Coordinate]
 
 
+def _with_a_heading_in_range(target: tuple[float, ...]) -> tuple[float, ...]:
+    if len(target) == 3 and abs(target[2]) > 360:
+        raise ValueError("a heading is -360 to 360 degrees")
+    return target
+
+
+Target = Annotated[
+    tuple[Coordinate, ...], Field(min_length=2, max_length=3), AfterValidator(_with_a_heading_in_range)
+]
+"""x and y, and optionally the heading to park with, in degrees."""
+
+
 def _beside_the_file(path: Path, info: ValidationInfo) -> Path:
     return Path((info.context or {}).get("folder", "")) / path.expanduser()
 

@@ -52,7 +52,8 @@ def run_mission(
         controller = Controller(config, source, vehicle, policy, events)
         try:
             async with asyncio.timeout(limit_s), source, vehicle, controller.running():
-                await (job(controller) if job else controller.follow(config.targets))
+                places = [(x, y) for x, y, *_ in config.targets]
+                await (job(controller) if job else controller.follow(places))
         except (TripFailed, DeviceError) as error:
             failure = str(error)
         except TimeoutError:

@@ -23,6 +23,8 @@ _FLOOR, _INK, _EDGE, _TEXT = (40, 29, 22), (25, 18, 13), (185, 166, 152), (247, 
 _FRACTION_BITS = 4
 _FURTHEST_PX = 30_000
 """OpenCV draws in 32-bit fixed point."""
+_DIMMING = 0.65
+"""So that the marks stand out on a pale floor."""
 _SIGMAS = 2
 _STALE_AFTER_S = 1.0
 _CIRCLE = np.array([(math.cos(angle), math.sin(angle)) for angle in np.linspace(0, math.tau, 48)])
@@ -49,13 +51,15 @@ class Overlay:
         if picture is None:
             image = np.tile(np.array([_FLOOR] * self._size[0], np.uint8), (self._size[1], 1, 1))
         else:
-            image = np.asarray(cv2.resize(picture, self._size, interpolation=cv2.INTER_AREA), np.uint8)
+            resized = cv2.resize(picture, self._size, interpolation=cv2.INTER_AREA)
+            image = np.asarray(cv2.convertScaleAbs(resized, alpha=_DIMMING), np.uint8)
         pen = _Pen(image, np.divide(self._size, state.start.frame_size), self._unit)
         field = self._field_of(state.start)
         pen.line(field.boundary, _EDGE, 1, closed=True)
         for zone in field.zones:
             pen.shade(zone, ZONE)
         if trip := state.trip:
+            pen.line(trip.path, TARGET, 1)
             pen.line(pen.around(trip.target, 14 * _CIRCLE), TARGET, 2)
             if state.arrival:
                 pen.shade(pen.around(trip.target, 14 * _CIRCLE), TARGET)

@@ -9,7 +9,7 @@ import structlog
 
 from hal.contracts.vehicle import LinkReport
 from rc_async.config.run import Config
-from rc_async.events import Arrived, Event, Status, TripStarted
+from rc_async.events import Arrived, Event, Status, TrackingStarted, TripStarted
 from rc_async.process.signals import run_until_signal
 from rc_async.terminal.tolerance import ToleranceCheck
 from sims.virtual_time import VirtualTimeLoop
@@ -43,8 +43,16 @@ class ProgressLog:
 
     def __call__(self, event: Event) -> None:
         match event:
-            case TripStarted(_, (x, y)):
-                self._log.info("Heading for the target", x=round(x), y=round(y))
+            case TrackingStarted(_, config, _, abilities) if config.speed_px_s:
+                if not (abilities.timed and config.agent == "predictive"):
+                    self._log.warning(
+                        "The speed limit has no effect, since this vehicle or agent drives in steps"
+                    )
+            case TripStarted(_, (x, y), path):
+                if path:
+                    self._log.info("Following the path", points=len(path))
+                else:
+                    self._log.info("Heading for the target", x=round(x), y=round(y))
                 self._said_at.clear()
             case Arrived(_, _, (x, y)):
                 shortfall = self._tolerance.shortfall(event)

@@ -14,6 +14,7 @@ from tests.support.virtual import in_virtual_time
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 SAYS = {"square.py": ("Arrived(", 5), "own_policy.py": ("Arrived(", 1), "watch_events.py": ("Arrived(", 1)}
+SAYS["figure_of_eight.py"] = ("Arrived(", 1)
 SAYS["wifi_backend.py"] = ("keeps the contract", 1)
 
 

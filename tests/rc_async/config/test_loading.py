@@ -30,7 +30,7 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(tmp_path, content):
         ("[field]\nboundary = [[0, 0], [99, 99], [99, 0], [0, 90]]", "field.boundary: its edges cross"),
         ('[link]\nwrite_uuid = "0xFFE1"', 'link.write_uuid: give a UUID such as "FFE1"'),
         ("targets = [480, 100]", "targets.0: give a list in square brackets, not 480"),
-        ("targets = [[1, 2, 3]]", "targets.0: the list is too long: give at most 2"),
+        ("targets = [[1, 2, 3, 4]]", "targets.0: the list is too long: give at most 3"),
         ("[field]\nboundary = [[1, 1]]", "field.boundary: the list is too short: give at least 3"),
         ('sim = "tt"', "sim: give a section"),
         ('[words]\nforward = "f"', "words.left: a value is missing"),

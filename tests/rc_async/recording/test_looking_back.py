@@ -15,11 +15,12 @@ from rc_async import (
     Seen,
     Sighting,
     TrackingStarted,
+    TripStarted,
     read_columns,
     read_events,
 )
 from rc_async.cli.app import run
-from rc_async.recording.overlay import ESTIMATE, SEEN
+from rc_async.recording.overlay import ESTIMATE, SEEN, TARGET
 from rc_async.recording.reader import read_run
 from rc_async.recording.video import FPS, drawn_frames
 from tests.support.recorded import record
@@ -96,7 +97,7 @@ def test_it_is_drawn_over_the_recorded_frames_with_the_zones_of_its_time(tmp_pat
 
     record(add_zone, sim={"render": True}, recording={"file": tmp_path / "run.mcap", "frames": True})
     first, *_, last = drawn_frames(read_run([tmp_path / "run.mcap"], pytest.fail))
-    assert first[380:420, 50:90].max(axis=2).min() < 70 and first[380:420, 50:90].min(axis=2).max() > 180, (
+    assert first[380:420, 50:90].max(axis=2).min() < 70 and first[380:420, 50:90].min(axis=2).max() > 120, (
         "the tag"
     )
     redness = [np.mean(image[110:190, 310:390] @ [0, -1, 1]) for image in (first, last)]
@@ -106,7 +107,9 @@ def test_it_is_drawn_over_the_recorded_frames_with_the_zones_of_its_time(tmp_pat
 def test_a_large_picture_is_scaled_with_its_marks_and_a_long_silence_is_cut_short():
     size = (2561, 1443)
     start = TrackingStarted(0.0, Config(), size, Abilities(timed=True), 0.05)
+    trip = TripStarted(0.0, (2000, 1000), ((400, 1000), (2000, 1000)))
     seen = [Seen(at, Sighting(x, 600, size)) for at, x in ((0, 400), (0.5, 800), (86_400, 1200))]
-    for count, image in enumerate(drawn_frames([start, *seen]), 1):
+    for count, image in enumerate(drawn_frames([start, trip, *seen]), 1):
         assert image.shape == (722, 1280, 3) and count < 7 * FPS
+    assert has_colour(image, 600, 500, TARGET)
     assert has_colour(image, 500, 300, SEEN) and not has_colour(image, 700, 300, SEEN)

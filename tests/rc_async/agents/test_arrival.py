@@ -13,7 +13,7 @@ GOAL = Goal(Route(Arena(((0, 0), (600, 0), (600, 400), (0, 400))), (100, 100)), 
 
 
 def verdict_on(distance, sigma, correlation, seed):
-    """The first that is not undecided, and how many sightings it took. The noise was seen at two earlier stops."""
+    """The first that is not undecided, and how many sightings it took. It has stopped twice before."""
     rng, noise = np.random.default_rng(seed), NoiseModel(TAG_PX)
     for _ in range(2):
         noise.learn(fixes_at(np.zeros(30), rng, sigma, correlation))

@@ -1,4 +1,4 @@
-"""The filter is as sure as it should be, judged by the simulator's truth (NEES) and by its innovations (NIS)."""
+"""The filter is as sure as it should be, judged by the truth (NEES) and by its innovations (NIS)."""
 
 import math
 import random

@@ -7,6 +7,7 @@ import re
 import pytest
 
 from rc_async.config.run import Config, FieldConfig
+from rc_async.errors import TripFailed
 from rc_async.experiments.mission import run_mission
 from sims.chassis import PRESETS
 from sims.link import LinkFaults
@@ -66,6 +67,20 @@ def test_a_vehicle_with_no_power(policy, vehicle):
     world = world_of(PRESETS[vehicle], start=MIDDLE)
     world.body.strength = 0.0
     assert "motors are unpowered" in run_mission(world, TO_P3, policy).failure
+
+
+@pytest.mark.parametrize("agent", ["predictive", "kalman"])
+def test_once_the_motors_are_on_the_next_trip_works(policy, agent):
+    world = world_of(start=MIDDLE)
+    world.body.strength = 0.0
+
+    async def job(controller):
+        with pytest.raises(TripFailed, match="unpowered"):
+            await controller.go_to(450, 240)
+        world.body.strength = 1.0
+        await controller.go_to(450, 240)
+
+    assert not run_mission(world, Config(agent=agent), policy, job=job).failure
 
 
 def test_a_corridor_too_narrow_for_a_step_vehicle_to_turn_in(policy):

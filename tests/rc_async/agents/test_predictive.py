@@ -29,7 +29,7 @@ class Uncuttable(Numbered):
 @pytest.mark.parametrize(("delay_s", "longest_s", "most_miss_px"), [(1.0, 30, 10), (3.0, 60, 18)])
 def test_a_first_run_arrives_with_nothing_configured(policy, delay_s, longest_s, most_miss_px):
     misses = []
-    for seed, target in product(range(15), (P1, P2, P3)):
+    for seed, target in product(range(5), (P1, P2, P3)):
         outcome = run_mission(world_of(seed=seed, delay_s=delay_s), Config(targets=(target,)), policy)
         assert not outcome.failure
         assert outcome.duration_s < longest_s

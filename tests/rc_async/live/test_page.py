@@ -62,7 +62,7 @@ class Site:
         with capture_logs() as logs:
             self._task = asyncio.create_task(run())
             await asyncio.wait([opened, self._task], return_when=asyncio.FIRST_COMPLETED)
-        self.controller, self.demo = opened.result() if opened.done() else self._task.result()
+        self.controller, self.demo, _ = opened.result() if opened.done() else self._task.result()
         address = urlsplit(re.search(r"Live page: (\S+)", logs[-1]["event"])[1])
         self.network.server_port, self.url = address.port, f"{self.network.url}?{address.query}"
 

@@ -3,8 +3,9 @@ import asyncio
 import pytest
 
 from hal.errors import DeviceError, InputError
+from hal.video.clip_writer import FPS
 from hal.video.footage import open_video
-from rc_async.training.clip.recording import FPS, record_clip
+from rc_async.training.clip.recording import record_clip
 from sims.fakes import FakeCamera
 from tests.support.virtual import in_virtual_time
 

@@ -1,7 +1,8 @@
 """Carrying out the page's orders."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -10,16 +11,20 @@ from hal.contracts.vision import Offload
 from hal.errors import InputError
 from rc_async.config.polygon import Polygon
 from rc_async.config.run import Config
-from rc_async.events import Arrived
 from rc_async.geometry.mapping import with_floor_points
 from rc_async.geometry.plane import Point
+from rc_async.live.clips import Clips
+from rc_async.live.hand import HandControl
 from rc_async.live.orders import Order
+from rc_async.live.own_trips import Leg, OwnTrips, heading_deg, places
 from rc_async.live.refusals import MOST_TARGETS, MOST_ZONES, Reason, Refused
 from rc_async.live.services import Simulation, Store
+from rc_async.live.smoothing import smooth_path
 from rc_async.live.units import has_metres
 from rc_async.live.view import Tone, View
 from rc_async.live.zones import depth_in, depth_in_zones, would_cover
 from rc_async.loop.controller import Controller
+from rc_async.loop.orders import DriveAt, FollowPath, GoTo
 from rc_async.loop.pilot import Pilot
 
 _THINNEST_ZONE_PX = 4.0
@@ -34,11 +39,13 @@ class OrderHandler:
         view: View,
         simulation: Simulation | None,
         store: Store,
+        clips: Clips,
         offload: Offload,
     ) -> None:
         self.is_open = True
         self._controller, self._view, self._store, self._offload = controller, view, store, offload
-        self._simulated = simulation
+        self._simulated, self._clips, self._hand = simulation, clips, HandControl(controller)
+        self._trips = OwnTrips(controller)
         self._stops = 0
         self._before_floor: Config | None = None
 
@@ -47,15 +54,29 @@ class OrderHandler:
             "stops": self._stops,
             "can_save_zones": self._store.has_unsaved_zones(self._controller.config),
             "can_undo_floor": self._before_floor is not None,
+            "headings": [heading_deg(leg) for leg, _ in self._trips.route()[:MOST_TARGETS]],
+            "clip": self._clips.state(),
         }
 
-    def obey(self, order: Order) -> None:
+    def obey(self, order: Order, sender: object = None) -> None:
         if not self.is_open:
             raise Refused(Reason.ENDED)
-        news = self._carry_out(order)
-        self._view.forget_notices()
-        if news:
-            self._view.tell(news, "plain")
+        match order.do:
+            case "keep_waiting":
+                self._controller.keep_waiting()
+            case "let_go":
+                self._hand.let_go(sender)
+            case "drive" | "drive_unseen" | "pursue":
+                self._drive_by_hand(order, sender)
+            case _:
+                news = self._carry_out(order)
+                self._view.forget_notices()
+                if news:
+                    self._view.tell(news, "plain")
+
+    def note_departure(self, sender: object) -> None:
+        if self.is_open:
+            self._hand.let_go(sender)
 
     def _carry_out(self, order: Order) -> str | None:
         """Gives what every viewer should be told, if anything."""
@@ -69,7 +90,14 @@ class OrderHandler:
                     raise Refused(Reason.STOPPED_AGAIN)
                 controller.release()
             case Order(do="go" | "add"):
-                self._go_to(self._target_of(order), in_place_of_route=order.do == "go")
+                heading = None if order.heading_deg is None else math.radians(order.heading_deg)
+                self._go(GoTo(self._target_of(order), heading), in_place_of_route=order.do == "go")
+            case Order(do="path", line=tuple(line)):
+                self._go(FollowPath(tuple(smooth_path(line, order.screen_pixel))), in_place_of_route=True)
+            case Order(do="record_clip"):
+                self._clips.start()
+            case Order(do="save_clip"):
+                self._clips.save()
             case Order(do="clear"):
                 self._call_off("The route was cleared on the live page.")
             case Order(do="zone", polygon=tuple(polygon)):
@@ -116,26 +144,45 @@ class OrderHandler:
             raise Refused(Reason.OUTSIDE_FIELD)
         return pilot.tracker.floor.to_image(place)
 
-    def _go_to(self, target: Point, *, in_place_of_route: bool) -> None:
-        controller, pilot, place = self._controller, self._pilot(), self._view.place
-        try:
-            pilot.check_target(target)
-        except InputError:
-            is_in_zone = depth_in_zones(pilot, target) > -pilot.arena.body_radius
-            raise Refused(Reason.IN_ZONE if is_in_zone else Reason.OUTSIDE_FIELD) from None
-        if place and controller.config.agent == "predictive" and depth_in_zones(pilot, place) > 0:
-            raise Refused(Reason.VEHICLE_IN_ZONE)
+    def _drive_by_hand(self, order: Order, sender: object) -> None:
+        self._hand.check(order, sender)
+        if order.do == "pursue":
+            self._check(GoTo(target := self._target_of(order)))
+            self._hand.pursue(target, sender)
+        elif self._view.is_in_view:
+            self._hand.drive(order, sender, self._pilot())
+        elif order.do == "drive_unseen":
+            self._hand.drive_unseen(order, sender)
+        else:
+            raise Refused(Reason.NOT_IN_VIEW)
+        if self._simulated:
+            self._simulated.end_demo()
+            self._simulated.keep_in_view()
+
+    def _go(self, leg: Leg, *, in_place_of_route: bool) -> None:
+        self._check(leg)
         if in_place_of_route:
             self._call_off("A target from the live page took the route's place.")
-        elif len(controller.targets) >= MOST_TARGETS:
+        elif len(self._controller.targets) >= MOST_TARGETS:
             raise Refused(Reason.TOO_MANY_TARGETS)
-        self._queue([target])
-
-    def _queue(self, targets: Sequence[Point]) -> None:
-        for target in targets:
-            self._controller.go_to(*target).add_done_callback(_drop_outcome)
+        self._hand.forget_driver()
+        self._trips.queue(leg)
         if self._simulated:
             self._simulated.keep_in_view()
+
+    def _check(self, leg: Leg) -> None:
+        pilot, vehicle = self._pilot(), self._view.place
+        if leg != GoTo(leg.target):
+            pilot.check_order(DriveAt())  # It has no place, so only the agent or the firmware refuses it.
+        try:
+            pilot.check_order(leg)
+        except InputError:
+            is_in_zone = any(depth_in_zones(pilot, place) > -pilot.arena.body_radius for place in places(leg))
+            if isinstance(leg, FollowPath):
+                raise Refused(Reason.LINE_IN_ZONE if is_in_zone else Reason.LINE_OUTSIDE_FIELD) from None
+            raise Refused(Reason.IN_ZONE if is_in_zone else Reason.OUTSIDE_FIELD) from None
+        if vehicle and self._controller.config.agent == "predictive" and depth_in_zones(pilot, vehicle) > 0:
+            raise Refused(Reason.VEHICLE_IN_ZONE)
 
     def _call_off(self, reason: str) -> None:
         self._controller.abandon_trips(reason)
@@ -145,29 +192,39 @@ class OrderHandler:
     def _add_zone(self, polygon: Polygon) -> str | None:
         """The zone wins over the targets that it covers. The rest of the route goes on."""
         controller, pilot, simulation = self._controller, self._controller.pilot, self._simulated
-        zones, targets = controller.config.field.keep_out, controller.targets
+        zones = controller.config.field.keep_out
         if np.ptp(polygon, axis=0).min() < _THINNEST_ZONE_PX:
             raise Refused(Reason.THIN_ZONE)
         if len(zones) >= MOST_ZONES:
             raise Refused(Reason.TOO_MANY_ZONES)
-        covered = [n for n, target in enumerate(targets, 1) if pilot and would_cover(pilot, polygon, target)]
-        if not covered:
-            self._change_field(keep_out=(*zones, polygon))
-            return None
-        rest = [target for n, target in enumerate(targets, 1) if n not in covered]
+        route = self._trips.route()
+        covered = {
+            number: outcome
+            for number, (leg, outcome) in enumerate(route, 1)
+            if pilot and would_cover(pilot, polygon, places(leg))
+        }
+        rest = [leg for number, (leg, _) in enumerate(route, 1) if number not in covered]
         is_demo = bool(simulation and simulation.is_demo_driving)
-        self._call_off("A new keep-out zone covers a target of the route.")
+        # Whoever else gave the route must hear that it has changed.
+        if None in covered.values():
+            self._call_off("A new keep-out zone covers a target of the route.")
+        for outcome in filter(None, covered.values()):
+            outcome.cancel()
         self._change_field(keep_out=(*zones, polygon))
-        if simulation and is_demo:
-            simulation.start_demo(rest)
+        if None not in covered.values():
+            if rest and not controller.targets:
+                return "The new zone lies across the path, so the route was cleared."
+        elif simulation and is_demo:
+            simulation.start_demo([leg.target for leg in rest])
         else:
-            self._queue(rest)
-        dropped = (
-            f"target {covered[0]}, so it was"
-            if len(covered) == 1
-            else f"{len(covered)} targets, so they were"
-        )
-        return f"The new zone covers {dropped} removed from the route."
+            for leg in rest:
+                self._trips.queue(leg)
+        if len(covered) > 1:
+            return f"The new zone covers {len(covered)} targets, so they were removed from the route."
+        for number in covered:
+            name = "the path" if isinstance(route[number - 1][0], FollowPath) else f"target {number}"
+            return f"The new zone covers {name}, so it was removed from the route."
+        return None
 
     def _remove_zone(self, polygon: Polygon) -> None:
         field = self._controller.config.field
@@ -241,9 +298,3 @@ class OrderHandler:
         if not self._simulated:
             raise Refused(Reason.NOT_SIMULATED)
         return self._simulated
-
-
-def _drop_outcome(trip: asyncio.Future[Arrived]) -> None:
-    """A failure reaches the page as a `Fault`."""
-    if not trip.cancelled():
-        trip.exception()

@@ -11,6 +11,7 @@ import structlog
 
 from hal.contracts.vision import Offload
 from rc_async.live.access import Access
+from rc_async.live.clips import Clips
 from rc_async.live.handler import OrderHandler
 from rc_async.live.services import Simulation, Store
 from rc_async.live.view import View
@@ -27,16 +28,20 @@ class LivePage:
     ) -> None:
         self._controller, self._simulation, self._offload = controller, simulation, offload
         self._view = View(controller, simulation)
-        self._handler = OrderHandler(controller, self._view, simulation, store, offload)
+        self._clips = Clips(controller, self._view, offload)
+        self._handler = OrderHandler(controller, self._view, simulation, store, self._clips, offload)
         self._serving: asyncio.Task[None] | None = None
 
     async def __aenter__(self) -> Self:
         self._access = Access(self._controller.config.ui)
         self._controller.stream.listen(self._view)
+        self._controller.stream.listen(self._clips)
         return self
 
     async def __aexit__(self, *exc_info: object) -> None:
         self._controller.stream.forget(self._view)
+        self._controller.stream.forget(self._clips)
+        await self._clips.close()
         if self._serving:
             self._serving.cancel()
             await asyncio.wait([self._serving])

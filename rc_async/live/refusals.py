@@ -9,6 +9,7 @@ from hal.errors import InputError
 MOST_ZONES, MOST_TARGETS = 50, 100
 SHORTEST_SIDE_M, LONGEST_SIDE_M = 0.05, 1000
 LONGEST_DELAY_MS = 3000
+MOST_LINE_POINTS = 2000
 
 
 class Reason(StrEnum):
@@ -24,6 +25,17 @@ class Reason(StrEnum):
     IN_ZONE = "That place is in a keep-out zone or its margin. Choose one outside the dashed red line."
     VEHICLE_IN_ZONE = "The vehicle is in a keep-out zone. Remove the zone, or move the vehicle out."
     TOO_MANY_TARGETS = f"A route from this page can have {MOST_TARGETS} targets at most."
+    SHORT_LINE = "That line is too short. Press where the path starts, and drag along it."
+    LONG_LINE = "That line is too long. Draw a shorter one."
+    LINE_OUTSIDE_FIELD = "That line leaves the field. Draw it in the bright area."
+    LINE_IN_ZONE = "That line enters a keep-out zone or its margin. Keep outside the dashed red line."
+    STOPPED = "The vehicle is stopped. Press Release to drive."
+    HELD_UP = "The connection is too slow to drive by hand. Orders that arrive late are ignored."
+    OTHER_DRIVER = "Someone else is driving by hand. Wait until they let go."
+    NOT_IN_VIEW = "The vehicle is not in view. To drive it unseen, choose Learn."
+    NO_PICTURE = "There is no camera picture to record."
+    RECORDING = "A clip is being recorded already."
+    NOT_RECORDING = "No clip is being recorded."
     THIN_ZONE = "That zone is too thin. Drag from one corner to the opposite corner."
     TOO_MANY_ZONES = f"There can be {MOST_ZONES} zones at most. Remove one first."
     NO_SUCH_ZONE = "That zone has been removed already."
@@ -41,6 +53,7 @@ class Refused(InputError):
 _BY_FIELD = {
     "point": Reason.BAD_PLACE,
     "point_m": Reason.BAD_PLACE,
+    "line": Reason.LONG_LINE,
     "polygon": Reason.THIN_ZONE,
     "corners": Reason.BAD_CORNERS,
     "sides_m": Reason.BAD_SIDE,

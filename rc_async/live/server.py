@@ -20,7 +20,7 @@ from rc_async.live.refusals import Reason, in_plain_words
 from rc_async.live.view import View
 
 _MOST_VIEWERS = 64
-_LARGEST_ORDER_BYTES = 16_384
+_LARGEST_ORDER_BYTES = 65_536
 _PING_EVERY_S = 20.0
 _FAREWELL_S = 0.02
 _TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
@@ -102,6 +102,7 @@ class Server:
                 await asyncio.sleep(0)  # Messages already read would otherwise keep the loop waiting.
         finally:
             self._broadcast.viewers.discard(viewer)
+            self._handler.note_departure(viewer)
             feeding.cancel()
             await asyncio.gather(feeding, return_exceptions=True)
             if request.transport:
@@ -119,7 +120,7 @@ class Server:
             if order.do == "picture":
                 viewer.wants_picture = True
                 return
-            self._handler.obey(order)
+            self._handler.obey(order, viewer)
         except (ValidationError, InputError) as mistake:
             refusal = in_plain_words(mistake)
         except Exception:

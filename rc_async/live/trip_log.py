@@ -21,6 +21,7 @@ class _Trip:
     target: Point
     start: Point | None
     counted_to: float
+    path: tuple[Point, ...] = ()
     time_s: float = 0.0
 
 
@@ -43,10 +44,11 @@ class TripLog:
             case Estimated():
                 self._measured_delay_s = event.delay_s
             case TripStarted():
-                self._trip = _Trip(event.target, self._place, event.at)
+                self._trip = _Trip(event.target, self._place, event.at, event.path)
             case TrackingStarted():
                 targets = self._controller.targets
-                self._trip = _Trip(targets[0], None, event.at) if targets else None
+                path = self._trip.path if self._trip else ()
+                self._trip = _Trip(targets[0], None, event.at, path) if targets else None
             case Status() if not self._controller.targets:
                 self._trip = None
             case Arrived():
@@ -65,6 +67,8 @@ class TripLog:
         trip, self._trip, pilot = self._trip, None, self._controller.pilot
         if not (trip and trip.start and pilot):
             return
+        if arrival and arrival.target != trip.target:  # A moving target has no length to compare.
+            return
         config, delay_s = pilot.start.config, self._measured_delay_s
         if config.hw == "sim":
             delay_s = (config.sim.delay_ms + config.add_delay_ms) / 1000
@@ -72,7 +76,7 @@ class TripLog:
             {
                 "agent": config.agent,
                 "delay_s": delay_s,
-                "length": distance_text(pilot, trip.start, trip.target),
+                "length": distance_text(pilot, trip.start, *trip.path, trip.target),
                 "time_s": round(trip.time_s, 1),
                 "off_by": arrival and distance_text(pilot, arrival.position, arrival.target),
                 "on_target": bool(arrival and is_on_target(arrival)),

@@ -1,6 +1,7 @@
 """Places and lengths as the page shows them: in metres once the floor is set, else in pixels."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -22,10 +23,11 @@ def place_text(pilot: Pilot | None, point: Point) -> str:
     return "{:z.0f} px, {:z.0f} px".format(*point)
 
 
-def distance_text(pilot: Pilot | None, start: Point, end: Point) -> str:
+def distance_text(pilot: Pilot | None, *points: Point) -> str:
+    """Along the line through them."""
     if pilot and has_metres(pilot):
-        return f"{math.dist(_in_metres(pilot, start), _in_metres(pilot, end)):.2f} m"
-    return f"{math.dist(start, end):.0f} px"
+        return f"{_length([_in_metres(pilot, point) for point in points]):.2f} m"
+    return f"{_length(points):.0f} px"
 
 
 def describe_grid(pilot: Pilot) -> dict[str, object] | None:
@@ -50,6 +52,10 @@ def describe_grid(pilot: Pilot) -> dict[str, object] | None:
                 points = shown(np.linspace(inside[0], inside[-1], _POINTS_DRAWN).tolist())
                 lines.append({"label": f"{count * step:g}", "points": points})
     return {"step_m": step, "lines": lines, "axes": shown([(step, 0), (0, 0), (0, step)])}
+
+
+def _length(line: Sequence[Point]) -> float:
+    return sum(map(math.dist, line, line[1:]))
 
 
 def _in_metres(pilot: Pilot, point: Point) -> Point:

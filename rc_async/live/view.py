@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 from hal.concurrency.alarm import Alarm
 from hal.contracts.vehicle import LinkReport
 from hal.contracts.vision import Frame
+from rc_async.estimation.contract import BLIND_AFTER_S
 from rc_async.events import Arrived, Ended, Estimated, Event, Fault, Seen, TrackingStarted, TripStarted
 from rc_async.geometry.plane import Point
 from rc_async.live.refusals import MOST_TARGETS, Reason
@@ -22,7 +23,6 @@ from rc_async.loop.pilot import Pilot
 
 _RATE_WINDOW_S = 2.0
 _NOTICE_LASTS_S = 10.0
-_STALE_AFTER_S = 1.0
 _MOVED_PER_WIDTH = 0.03
 
 Tone = Literal["plain", "good", "warning"]
@@ -89,6 +89,10 @@ class View:
         """Where the vehicle was last seen."""
         return (self._seen.sighting.x, self._seen.sighting.y) if self._seen else None
 
+    @property
+    def is_in_view(self) -> bool:
+        return bool(self._seen and self._clock() - self._seen.at < BLIND_AFTER_S)
+
     def tell(self, text: str, tone: Tone) -> None:
         """For what concerns every viewer."""
         self._told = (self._clock(), Notice(text, tone))
@@ -107,7 +111,8 @@ class View:
         arrival = self._standing_arrival()
         return {
             "run": self._run_id,
-            "status": self._status(arrival, now)._asdict(),
+            "at": now,
+            "status": self._status(arrival)._asdict(),
             "notice": (notice := self._notice(now)) and notice._asdict(),
             "ended": self._has_ended,
             "stopped": controller.is_stopped,
@@ -146,8 +151,8 @@ class View:
             return arrival
         return None
 
-    def _status(self, arrival: Arrived | None, now: float) -> Notice:
-        controller, link, seen = self._controller, self._link, self._seen
+    def _status(self, arrival: Arrived | None) -> Notice:
+        controller, link = self._controller, self._link
         if self._has_ended:
             return Notice("The run has ended")
         if arrival and controller.doing == "Waiting for a target":
@@ -155,7 +160,7 @@ class View:
             if is_on_target(arrival):
                 return Notice(f"Arrived, {distance} from the target", "good")
             return Notice(f"At rest {distance} from the target", "warning")
-        is_well = link and link.up and seen and now - seen.at < _STALE_AFTER_S
+        is_well = link and link.up and self.is_in_view
         return Notice(controller.doing, "plain" if is_well else "warning")
 
     def _notice(self, now: float) -> Notice | None:
@@ -173,6 +178,8 @@ class View:
         if controller.is_stopped:
             waiting = "A target is waiting. " if controller.targets else ""
             return Notice(f"The vehicle is stopped. {waiting}Press Release to drive.", "warning")
+        if not pilot and self.frame:
+            return Notice("The vehicle has not been seen yet. If it has no tag, choose Learn.")
         if self._fault and now - self._fault.at < _NOTICE_LASTS_S:
             return Notice(self._fault.cause, "warning")
         if pilot and pilot.arena.zones and controller.config.agent != "predictive":

@@ -26,11 +26,11 @@ def depth_in_zones(pilot: Pilot, point_px: Point) -> float:
     return max((depth_in(zone, place) for zone in pilot.arena.zones), default=-np.inf)
 
 
-def would_cover(pilot: Pilot, polygon_px: Sequence[Point], point_px: Point) -> bool:
-    """Whether a new zone, with its margin, would cover that point."""
+def would_cover(pilot: Pilot, polygon_px: Sequence[Point], points_px: Sequence[Point]) -> bool:
+    """Whether a new zone, with its margin, would cover any of those points."""
     floor = pilot.tracker.floor
     zone = [floor.from_ground(corner) for corner in subdivided(polygon_px, 8)]
-    return depth_in(zone, floor.from_image(point_px)) > -pilot.arena.body_radius
+    return any(depth_in(zone, floor.from_image(point)) > -pilot.arena.body_radius for point in points_px)
 
 
 def describe_zones(field: FieldConfig, floor: Floor | None) -> list[dict[str, object]]:

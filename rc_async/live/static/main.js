@@ -19,6 +19,12 @@ let messageTimer;
 // What the controls are given.
 const page = {
   state: null,
+  tool: null,
+  press: null, // On the picture.
+  events: new EventTarget(),
+  get isConnected() {
+    return !lost;
+  },
   redraw,
   send: connect({ onState, onPicture: drawPicture, onLost }),
   // Resolves to whether it was carried out. If it was not, the user is told why.
@@ -28,6 +34,13 @@ const page = {
     if (!reply || reply.refusal) tell(reply?.refusal ?? NOT_SENT, MESSAGE_MS);
     return Boolean(reply && !reply.refusal);
   },
+  // For an order that is repeated. By the state's time, the server knows one that has been held up.
+  async hold(order) {
+    const reply = await page.send({ ...order, state_at: page.state.at });
+    if (reply && (reply.refusal ?? "") !== ownMessage) tell(reply.refusal ?? "", MESSAGE_MS);
+  },
+  // Ends whatever is being held.
+  interrupt: () => page.events.dispatchEvent(new Event("interrupt")),
   clearMessage: () => tell(""),
 };
 const brake = setUpStop(page);
@@ -39,6 +52,7 @@ for (const button of document.querySelectorAll("[data-order]")) {
 }
 byId("small-legend").append(document.querySelector(".legend").cloneNode(true));
 addEventListener("resize", redraw);
+for (const type of ["blur", "contextmenu", "visibilitychange"]) addEventListener(type, (event) => event.defaultPrevented || page.interrupt());
 
 function tell(text, forMs) {
   ownMessage = text;
@@ -66,6 +80,7 @@ function noteRestart(before) {
 
 function onLost(words) {
   lost = { words };
+  page.interrupt();
   redraw();
 }
 

@@ -6,6 +6,7 @@ const svg = byId("overlay");
 const canvas = byId("picture");
 const ARROW = "M13 0L-9 10L-4 0L-9-10Z";
 const DOT = "M-7 0a7 7 0 1 0 14 0a7 7 0 1 0-14 0";
+const HEADING = "M11 0H38M29-7L38 0L29 7";
 const SIGMAS = 2;
 const OLD_PICTURE_S = 2;
 let px = 1; // One pixel of the screen.
@@ -14,6 +15,9 @@ export const screenPixel = () => px;
 
 // `below` is in pixels of the screen.
 export const label = ([x, y], text, below = 0) => shape("text", { x, y: y + below * px }, text);
+
+export const headingArrow = ([x, y], degrees) =>
+  shape("path", { d: HEADING, class: "heading", transform: `translate(${x} ${y}) rotate(${degrees}) scale(${px})` });
 
 export function toPicture({ clientX, clientY }) {
   const { x, y } = new DOMPoint(clientX, clientY).matrixTransform(svg.getScreenCTM().inverse());
@@ -71,10 +75,11 @@ function gridShapes({ lines, axes }) {
   ];
 }
 
-function drawTargets({ targets, reached, pilot }) {
+function drawTargets({ targets, headings, reached, pilot }) {
   const r = Math.max(pilot?.tolerance_px ?? 0, 11 * px);
   const circle = ([cx, cy], kind) => shape("circle", { cx, cy, r, class: kind });
-  fill("targets", [targets, reached, r], () => [
+  fill("targets", [targets, headings, reached, r, px], () => [
+    ...targets.flatMap((target, index) => (headings[index] === null ? [] : [headingArrow(target, headings[index])])),
     ...targets.flatMap((target, index) => [circle(target, "next"), label(target, index + 1)]),
     ...(reached ? [circle(reached.target, reached.on_target ? "reached" : "missed")] : []),
   ]);

@@ -18,6 +18,7 @@ export function setUpStop(page) {
   function stop() {
     isOwed = true;
     deliver({ isUrgent: true });
+    page.interrupt();
     page.clearMessage();
   }
 

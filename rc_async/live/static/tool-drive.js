@@ -1,11 +1,14 @@
 // Go to, and Waypoint.
 
 import { byId, say } from "./dom.js";
+import { headingArrow } from "./overlay.js";
+
+const headingOf = ({ from, to }) => (Math.atan2(to[1] - from[1], to[0] - from[0]) * 180) / Math.PI;
 
 export const goTool = (page) => driveTool(page, "go", {
   label: "Go to",
   action: "Go",
-  hint: "Choose a place in the picture, or type one. The vehicle goes there.",
+  hint: "Choose a place in the picture, or type one. Drag from the place to set the way that the vehicle will face.",
 });
 
 export const waypointTool = (page) => driveTool(page, "add", {
@@ -21,7 +24,9 @@ function driveTool(page, verb, { label, action, hint }) {
     hint,
     panel: "drive-panel",
     onTap: (point, event) => page.order({ do: event.shiftKey ? "add" : verb, point }),
-    show({ field, targets }) {
+    onDrop: (drag, event) => page.order({ do: event.shiftKey ? "add" : verb, point: drag.from, heading_deg: headingOf(drag) }),
+    show({ field, targets }, drag) {
+      form.hidden = false;
       for (const id of ["x-unit", "y-unit"]) say(id, field.grid ? "m" : "px");
       say("place-action", action);
       byId("clear").disabled = !targets.length;
@@ -29,7 +34,7 @@ function driveTool(page, verb, { label, action, hint }) {
         event.preventDefault();
         page.order({ do: verb, [field.grid ? "point_m" : "point"]: [form.x.value, form.y.value] });
       };
-      return [];
+      return drag ? [headingArrow(drag.from, headingOf(drag))] : [];
     },
   };
 }

@@ -28,7 +28,7 @@ export function zoneTool(page) {
       const here = page.state.field.zones.filter((zone) => isAt(zone, point));
       selected = here[(here.findLastIndex(isSelected) + 1) % here.length]?.corners ?? null;
     },
-    async onDrop(from, to) {
+    async onDrop({ from, to }) {
       const polygon = rectangle(from, to);
       if (await page.order({ do: "zone", polygon })) selected = polygon;
     },

@@ -5,15 +5,27 @@ import contextlib
 import math
 import random
 
+import numpy as np
 import pytest
 
-from rc_async import Arrived, Controller, Fault, InputError, TripFailed, VehicleDriver, load_config
+from rc_async import (
+    Arrived,
+    Controller,
+    DeviceError,
+    Fault,
+    Frame,
+    InputError,
+    TripFailed,
+    VehicleDriver,
+    load_config,
+)
 from rc_async.assembly.demo import DEMO_ROUTE, Demo
 from rc_async.assembly.page_store import PageStore
 from rc_async.assembly.run import make_policy
 from rc_async.assembly.simulated import make_world
 from rc_async.assembly.simulator_controls import SimulatorControls
 from rc_async.camera_calibration.saved import saved_camera
+from rc_async.live.clips import Clips
 from rc_async.live.handler import OrderHandler
 from rc_async.live.orders import Order
 from rc_async.live.view import View
@@ -41,7 +53,10 @@ class Bench:
         self.view = View(self.controller, self.controls)
         self.controller.stream.listen(self.view)
         store = PageStore(config)
-        self.handler = OrderHandler(self.controller, self.view, self.controls, store, ModelledOffload())
+        offload = ModelledOffload()
+        self.clips = clips = Clips(self.controller, self.view, offload)
+        self.controller.stream.listen(clips)
+        self.handler = OrderHandler(self.controller, self.view, self.controls, store, clips, offload)
 
     def order(self, do, **values):
         self.handler.obey(Order(do=do, **values))
@@ -228,3 +243,74 @@ async def test_the_margin_drawn_is_where_targets_are_refused_under_any_floor(see
                     run.order("go", point=point)
                 outcomes.add(is_drawn)
         assert outcomes == {True, False} and bool(field["grid"]) == bool(seed)
+
+
+@in_virtual_time
+async def test_hand_driving_takes_one_driver_at_a_time_and_no_order_that_is_late_or_under_stop():
+    async with bench(sim={"vehicle": "timed"}) as run:
+
+        def drive(sender, age_s=0.0):
+            run.handler.obey(Order(do="drive", forward=0.5, state_at=now() - age_s), sender)
+
+        await asyncio.sleep(1)
+        for age_s in 0.6, -5:
+            with pytest.raises(InputError, match="too slow"):
+                drive("one", age_s)
+        drive("one", 0.4)
+        with pytest.raises(InputError, match="Someone else"):
+            drive("other")
+        run.handler.note_departure("one")
+        drive("other")
+        run.order("go", point=(300, 300))
+        run.handler.obey(Order(do="let_go"), "other")
+        await run.finish()
+        assert run.arrivals == [(300, 300)]
+        run.order("stop")
+        with pytest.raises(InputError, match="Press Release"):
+            drive("one")
+
+
+@in_virtual_time
+async def test_an_order_that_the_agent_cannot_take_leaves_the_route_alone():
+    async with bench(agent="wait") as run:
+        run.order("go", point=(300, 300))
+        for do in "go", "path", "pursue", "drive":
+            with pytest.raises(InputError, match="Use the predictive agent"):
+                run.order(do, point=(200, 200), heading_deg=0, line=square(200, 200), state_at=now())
+        assert run.controller.targets == [(300, 300)]
+
+
+@in_virtual_time
+async def test_a_zone_over_one_waypoint_leaves_the_path_and_the_headings_of_the_rest():
+    async with bench(sim={"vehicle": "timed"}) as run:
+        run.order("path", line=[(120, 380), (120, 150), (300, 150)])
+        run.order("add", point=(520, 100))
+        run.order("add", point=(400, 350), heading_deg=180)
+        run.order("zone", polygon=square(520, 100))
+        assert run.handler.state()["headings"] == [None, 180]
+        nearest_to_corner = math.inf
+        while run.controller.targets:
+            await asyncio.sleep(0.05)
+            place = run.world.body.pose_at(now())[:2]
+            nearest_to_corner = min(nearest_to_corner, math.dist(place, (120, 150)))
+        assert nearest_to_corner < 15 and math.cos(run.world.body.pose_at(now())[2]) < -0.99
+        assert int(run.view.state()["results"][-1]["length"].removesuffix(" px")) == pytest.approx(464, abs=8)
+
+        run.order("path", line=[(400, 300), (400, 100), (200, 100)])
+        run.order("zone", polygon=square(400, 170))
+        assert not run.controller.targets and "covers the path" in run.view.state()["notice"]["text"]
+
+
+@pytest.mark.parametrize("cause", ["stay", "record_clip", "keep_waiting", None])
+@in_virtual_time
+async def test_a_run_waits_for_an_unseen_vehicle_only_while_someone_means_it_to(cause, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with contextlib.nullcontext() if cause else pytest.raises(DeviceError, match="not been seen"):
+        async with bench(sim={"lost_fraction": 1}, ui={"stay": cause == "stay"}) as run:
+            for second in range(45):
+                run.controller.stream.publish(Frame(np.zeros((64, 64, 3), np.uint8), now()))
+                if cause == "keep_waiting" or (cause == "record_clip" and not second):
+                    run.order(cause)
+                await asyncio.sleep(1)
+            await run.clips.close()
+    assert len(list(tmp_path.glob("runs/clip-*.mp4"))) == (cause == "record_clip")

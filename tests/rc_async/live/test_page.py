@@ -1,125 +1,21 @@
 """The page in headless browsers, on a simulated run in the same loop, through a network that can fail."""
 
 import asyncio
-import contextlib
 import math
 import re
 from itertools import pairwise
-from urllib.parse import urlsplit
 
 import pytest
-import pytest_asyncio
 from playwright.async_api import expect
-from structlog.testing import capture_logs
 
-from rc_async import Arrived, Fault, load_config
-from rc_async.assembly.run import open_run
-from tests.support.browser import DESKTOP, PHONE, Network, click, drag, launched, on_screen, phone, swipe
+from rc_async import Arrived, Fault
+from tests.support.browser import DESKTOP, PHONE, click, drag, on_screen, phone, swipe
+from tests.support.site import button, says, settled, until
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 in_both = pytest.mark.parametrize("browser", ["chromium", "firefox-esr"], indirect=True, scope="function")
 at_both_sizes = pytest.mark.parametrize("device", [DESKTOP, PHONE], ids=["desktop", "phone"])
 RECTANGLE = (94, 89), (545, 89), (545, 390), (94, 390)
-PATIENCE_S = 30
-expect.set_options(timeout=1000 * PATIENCE_S)
-
-
-@pytest_asyncio.fixture(scope="module", loop_scope="module")
-async def launch():
-    browsers = {}
-    async with contextlib.AsyncExitStack() as stack:
-
-        async def once(name):
-            if name not in browsers:
-                browsers[name] = await stack.enter_async_context(launched(name))
-            return browsers[name]
-
-        yield once
-
-
-@pytest_asyncio.fixture(loop_scope="module")
-async def browser(request, launch):
-    return await launch(getattr(request, "param", "chromium"))
-
-
-class Site:
-    """One address, behind which runs come and go."""
-
-    def __init__(self, browser, network, policy):
-        self.network, self.errors, self._browser, self._policy = network, [], browser, policy
-        self._task = None
-
-    async def start(self, *, render=False, token=None, **options):
-        ui, sim = {"address": "127.0.0.1:0", "token": token}, {"render": render}
-        config = load_config(ui=ui, sim=sim, recording={"enabled": False}, **options)
-        opened, self._ending = asyncio.Future(), asyncio.Event()
-
-        async def run():
-            async with open_run(config, policy=self._policy) as running:
-                opened.set_result(running)
-                await self._ending.wait()
-
-        with capture_logs() as logs:
-            self._task = asyncio.create_task(run())
-            await asyncio.wait([opened, self._task], return_when=asyncio.FIRST_COMPLETED)
-        self.controller, self.demo, _ = opened.result() if opened.done() else self._task.result()
-        address = urlsplit(re.search(r"Live page: (\S+)", logs[-1]["event"])[1])
-        self.network.server_port, self.url = address.port, f"{self.network.url}?{address.query}"
-
-    async def end(self):
-        if self._task:
-            self._ending.set()
-            await self._task
-
-    async def visit(self, device=DESKTOP):
-        if self._browser.browser_type.name == "firefox":
-            device = {"viewport": device["viewport"]}
-        page = await self._browser.new_page(**device)
-        page.on("pageerror", lambda error: self.errors.append(error))
-        await page.goto(self.url)
-        await expect(page.locator("#boundary")).to_have_attribute("points", re.compile(r"\d"))
-        return page
-
-    async def visit_stopped(self, device=DESKTOP, **options):
-        await self.start(**options)
-        self.controller.stop()
-        return await self.visit(device)
-
-    @property
-    def zones(self):
-        return self.controller.config.field.keep_out
-
-
-@pytest_asyncio.fixture(loop_scope="module")
-async def site(browser, policy):
-    async with Network() as network:
-        made = Site(browser, network, policy)
-        yield made
-        for context in browser.contexts:
-            await context.close()
-        await made.end()
-    assert not made.errors
-
-
-async def until(holds):
-    async with asyncio.timeout(PATIENCE_S):
-        while not holds():
-            await asyncio.sleep(0.02)
-
-
-def button(page, name):
-    return page.get_by_role("button", name=name, exact=True)
-
-
-async def says(page, text):
-    await expect(page.locator("#notice")).to_contain_text(text)
-
-
-async def settled(page):
-    """Returns once the page has sent, and heard the answer to, an order that changes nothing here."""
-    await page.evaluate("document.querySelector('[data-order=put_back]').dataset.order = 'nothing'")
-    await button(page, "Put back at start").click()
-    await says(page, "did not understand")
 
 
 async def draw_zone(page, start, end):
@@ -250,7 +146,6 @@ async def test_a_scroll_that_starts_on_the_slider_changes_nothing_but_a_slide_do
 
 async def test_a_tap_that_slips_is_a_tap_and_only_the_zone_tool_draws(site):
     page = await site.visit_stopped(phone(750, 342))
-    await swipe(page, await on_screen(page, 200, 200), (0, 90))
     await swipe(page, await on_screen(page, 320, 240), (13, 0.4))
     await until(lambda: site.controller.targets)
     assert site.controller.targets == [pytest.approx((320, 240), abs=2)] and not site.zones
@@ -265,9 +160,9 @@ async def test_a_tap_that_slips_is_a_tap_and_only_the_zone_tool_draws(site):
 @pytest.mark.parametrize("size", [(568, 320), (750, 342), (320, 568), (390, 720), (1280, 800)], ids=str)
 async def test_the_picture_stop_and_each_tool_fit_together(site, browser, size):
     page = await site.visit_stopped(phone(*size))
-    for tool in "Go to", "Waypoint", "Zone", "Floor":
+    for tool in "Go to", "Waypoint", "Path", "Follow", "Drive", "Learn", "Zone", "Floor":
         await button(page, tool).click()
-        controls = "#tools button, .brake button, #panels section:first-child :is(button, input):visible"
+        controls = "#tools button, .brake button, section:first-child :is(button, input, #joystick):visible"
         boxes = await page.locator(f"#overlay, #notice, {controls}").evaluate_all(
             """parts => parts.map(part => {
                 const { x, y, right, bottom, width, height } = part.getBoundingClientRect();

@@ -92,6 +92,12 @@ async def test_bad_orders_are_explained_and_change_nothing():
         ({"do": "floor", "corners": [[1, 1], [2, 2], [3, 3], [4, 4]], "sides_m": [1, 1]}, Reason.BAD_CORNERS),
         ({"do": "floor", "corners": square, "sides_m": ["0", "1"]}, Reason.BAD_SIDE),
         ({"do": "floor", "corners": square, "sides_m": ["inf", "1"]}, Reason.BAD_SIDE),
+        ({"do": "path", "line": [[300, 300]]}, Reason.SHORT_LINE),
+        ({"do": "path", "line": square * 400}, Reason.LONG_LINE),
+        ({"do": "path", "line": [[300, 300], [30, 30], [300, 100]]}, Reason.LINE_IN_ZONE),
+        ({"do": "drive", "forward": 1}, Reason.HELD_UP),
+        ({"do": "record_clip"}, Reason.NO_PICTURE),
+        ({"do": "save_clip"}, Reason.NOT_RECORDING),
         ({"do": "undo_floor"}, Reason.NO_FLOOR_TO_UNDO),
         ({"do": "release", "stops": 7}, Reason.STOPPED_AGAIN),
     ]

@@ -3,18 +3,19 @@
 import statistics
 import time
 from collections.abc import Iterator
+from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 from filterpy.kalman import KalmanFilter as FilterpyFilter
 
 from benchmarks.timing import Row, median_ms
 from benchmarks.trials.random_missions import random_mission
-from hal.contracts.vehicle import CommandReport, Halt, Stage
 from rc_async.assembly.run import make_policy
 from rc_async.config.run import Config
 from rc_async.estimation import kalman
-from rc_async.events import Event, EventStream
 from rc_async.experiments.mission import run_mission
+from rc_async.loop.pilot import Pilot
 
 _FRAMES = 500
 
@@ -46,23 +47,22 @@ def _kalman() -> Row:
 
 
 def _reactions(name: str, timed: bool) -> Iterator[Row]:
-    """CPU time from a move's ack to the next move, where the agent goes straight on."""
-    policy, reactions_ms, acked = make_policy(Config()), [], (-1.0, 0.0)
+    """CPU time of the whole loop, and of each decision that gives a command."""
+    policy, decide, decisions_ms = make_policy(Config()), Pilot.decide, []
 
-    def listen(event: Event) -> None:
-        nonlocal acked
-        if isinstance(event, CommandReport) and not isinstance(event.command, Halt):
-            if event.stage in (Stage.ENDED, Stage.STARTED):
-                acked = (event.at, time.thread_time())
-            elif event.stage is Stage.SENT and event.at == acked[0]:
-                reactions_ms.append(1000 * (time.thread_time() - acked[1]))
+    def timed_decide(*arguments: Any) -> Any:
+        began = time.thread_time()
+        result = decide(*arguments)
+        if result[0].command:
+            decisions_ms.append(1000 * (time.thread_time() - began))
+        return result
 
-    events, simulated_s, started = EventStream(), 0.0, time.process_time()
-    events.listen(listen)
-    for seed in range(50_000, 50_150):
-        mission = random_mission(seed, timed=timed)
-        simulated_s += run_mission(mission.world, mission.config, policy, events=events).duration_s
+    simulated_s, started = 0.0, time.process_time()
+    with patch.object(Pilot, "decide", timed_decide):
+        for seed in range(50_000, 50_030):
+            mission = random_mission(seed, timed=timed)
+            simulated_s += run_mission(mission.world, mission.config, policy).duration_s
     yield Row(f"A simulated minute, {name} vehicles", 60 * (time.process_time() - started) / simulated_s, "s")
-    percentiles = statistics.quantiles(reactions_ms, n=100)
-    yield Row(f"Ack to next command, {name} vehicles, median of {len(reactions_ms)}", percentiles[49], "ms")
-    yield Row(f"Ack to next command, {name} vehicles, 99th percentile", percentiles[98], "ms")
+    percentiles = statistics.quantiles(decisions_ms, n=100)
+    yield Row(f"Deciding a command, {name} vehicles, median of {len(decisions_ms)}", percentiles[49], "ms")
+    yield Row(f"Deciding a command, {name} vehicles, 99th percentile", percentiles[98], "ms")

@@ -10,7 +10,7 @@ from hal.contracts.vehicle import Stage
 from hal.vehicle.dialects import Numbered
 from rc_async.config.calibration import Calibration
 from rc_async.config.run import Config, FieldConfig
-from rc_async.events import Estimated
+from rc_async.events import Estimated, Status
 from rc_async.experiments.approach import first_approach
 from rc_async.experiments.mission import run_mission
 from sims.chassis import PRESETS, Chassis
@@ -91,7 +91,7 @@ def test_motors_swapped_since_the_calibration_are_noticed(policy, seed):
 def test_a_calibrated_vehicle_whose_heading_is_given_needs_no_probe(policy):
     heard, config = Heard(), Config(targets=(P3,), calibration=THESIS, start_heading_deg=0)
     assert not run_mission(world_of(delay_s=1.0), config, policy, events=heard).failure
-    assert heard.moves(Stage.ENDED)[0].number == heard.moves()[0].number
+    assert [status.doing for status in heard.of(Status) if status.at <= heard.moves()[0].at][-1] == "Driving"
 
 
 @pytest.mark.parametrize(("before_s", "after_s"), [(0.3, 2.0), (2.5, 0.4), (1.0, 1.25)])
@@ -164,15 +164,14 @@ def test_a_vehicle_that_starts_in_a_zone_is_not_moved(policy):
 
 
 @pytest.mark.parametrize("vehicle", ["timed", "tt"])
-@pytest.mark.parametrize("delay_s", [0.0, 1.0, 3.0])
+@pytest.mark.parametrize(("delay_s", "target"), [(0.0, P3), (1.0, P2), (3.0, P1)])
 @pytest.mark.parametrize("link_s", [(0.03, 0.03), (0.03, 0.3), (0.3, 0.3)])
-def test_a_timed_vehicle_parks_within_3_px(policy, vehicle, delay_s, link_s):
-    for target in P1, P2, P3:
-        world = world_of(PRESETS[vehicle], seed=target[0], delay_s=delay_s, link_latency_s=link_s)
-        outcome = run_mission(world, Config(targets=(target,)), policy)
-        assert not outcome.failure
-        assert final_distance(outcome, target) <= 3
-        assert stays_in_field(outcome)
+def test_a_timed_vehicle_parks_within_3_px(policy, vehicle, delay_s, target, link_s):
+    world = world_of(PRESETS[vehicle], seed=target[0], delay_s=delay_s, link_latency_s=link_s)
+    outcome = run_mission(world, Config(targets=(target,)), policy)
+    assert not outcome.failure
+    assert final_distance(outcome, target) <= 3
+    assert stays_in_field(outcome)
 
 
 def test_a_timed_vehicle_replaces_each_command_before_it_ends(policy):

@@ -3,7 +3,6 @@
 import statistics
 import time
 from collections.abc import Iterator
-from typing import Any
 from unittest.mock import patch
 
 import numpy as np
@@ -50,7 +49,7 @@ def _reactions(name: str, timed: bool) -> Iterator[Row]:
     """CPU time of the whole loop, and of each decision that gives a command."""
     policy, decide, decisions_ms = make_policy(Config()), Pilot.decide, []
 
-    def timed_decide(*arguments: Any) -> Any:
+    def timed_decide(*arguments: object) -> object:
         began = time.thread_time()
         result = decide(*arguments)
         if result[0].command:

@@ -133,8 +133,8 @@ def test_the_inverse_model_reaches_the_velocity_asked_for(seed):
     vehicle = wheeled(dict(zip(rows, rng.uniform((0.1, 0, 0, -0.05), (0.25, 1, 0.1, 0.05)), strict=True)))
     wanted = rng.choice([-1, 1], 2) * rng.uniform((60, 0.5), (90, 1.2))
     for _ in range(15):
-        move = vehicle.model.drive(vehicle.state[:, 0], vehicle.coefficients[:, 0], tuple(wanted), 0.16)
-        vehicle.run(Drive(move.left, move.right, 100))
+        powers = vehicle.model.powers(vehicle.state[:, 0], vehicle.coefficients[:, 0], tuple(wanted), 0.16)
+        vehicle.run(Drive(*powers, 100))
     assert vehicle.velocity == pytest.approx(tuple(wanted), rel=0.06)
 
 

@@ -21,9 +21,13 @@ _BACKING_TAGS = 1.5
 _APPROACH_DELAYS = 0.4
 """It takes this many delays over the last stretch, so that less of that is unseen when it stops."""
 _SHUNT_TAGS = 1.3
-_TRACKING_RAD_S, _DAMPING = 2.8, 0.9
+_NAVIGATION_GAIN = 3.5
+"""As in proportional navigation: above 3, the error is gone before the range is."""
+_TRACKING_RAD_S, _DAMPING = 4.0, 0.85
 """The natural frequency of the steering on a path. The motors' lag and the commands' rate limit it."""
-_SIDEWAYS_TAGS_S2 = 10.0
+_SIDEWAYS_TAGS_S2 = 3.5
+_UNSEEN_ERROR_TAGS = 0.17
+"""On a path it goes no faster than keeps the heading's error, over the unseen distance, within this."""
 _CATCHING_UP_PER_S = 1.6
 
 
@@ -77,12 +81,12 @@ class ContinuousSteering:
         elif not is_near and abs(bearing) > _ARC_RAD:
             return moves.clear_for_turn() or moves.turn(bearing)
         to_go = abs(distance) + (0.0 if is_target else tag_side)
-        approach_speed = moves.slowest + to_go / (0.15 + _APPROACH_DELAYS * state.unseen_s)
+        approach_speed = moves.slowest + to_go / (moves.response_s + _APPROACH_DELAYS * state.unseen_s)
         speed = min(moves.speed_to_stop_in(to_go), approach_speed) * max(
             1 - 0.6 * (bearing / _ARC_RAD) ** 2, 0
         )
         speed = max(speed, moves.slowest)
-        turn_rate = min(max(2.5 * speed / (to_go + 1e-6), 2.5), 4.0) * (bearing - 0.05 * state.turn_rate)
+        turn_rate = moves.agility * min(max(_NAVIGATION_GAIN * speed / (to_go + 1e-6), _TRACKING_RAD_S), 7.0) * (bearing - 0.05 * state.turn_rate)
         if is_near:
             turn_rate = min(max(turn_rate, -speed / tag_side), speed / tag_side)
         ahead = (state.seen_from_tag(aim) + state.tag_offset - offset).real if is_target else math.inf
@@ -135,18 +139,19 @@ class ContinuousSteering:
         wanted = curve.headings[curve.index_at(progress - offset.real)]
         error = wrap(state.heading - wanted)
         aside = beyond.imag - ((cmath.rect(1, error) - 1) * offset).imag
-        pace = max(abs(state.speed), tag_side)
-        steering = error + math.atan(_TRACKING_RAD_S / (2 * _DAMPING) * aside / pace)
+        pace, frequency = max(abs(state.speed), tag_side), _TRACKING_RAD_S * moves.agility
+        steering = error + math.atan(frequency / (2 * _DAMPING) * aside / pace)
         if abs(steering) > (_ARC_RAD / 2 if moves.is_slow else 2 * _ARC_RAD):
             return moves.turn(-steering)
         bends = np.abs(curve.curvatures[index : curve.index_at(progress + moves.braking_distance) + 1]) + 1e-9
         limits = np.minimum(moves.speed_on(bends) ** 2, _SIDEWAYS_TAGS_S2 * tag_side / bends)
         braking = ACCELERATION_TAGS_S2 * tag_side * curve.spacing * np.arange(len(bends))
         speed = min(math.sqrt((limits + braking).min()), moves.speed_to_stop_in(max(to_go, 0.0)))
+        speed = min(speed, _UNSEEN_ERROR_TAGS * tag_side / (state.unseen_s * state.sigmas[1]))
         speed = max(speed * max(1 - (steering / _ARC_RAD) ** 2 / 2, 0), moves.slowest)
         pace = (speed + max(state.speed, 0.0)) / 2
-        curvature = curve.curvatures[curve.index_at(progress - offset.real + pace * moves.response_s)]
-        turn_rate = pace * curvature - 2 * _DAMPING * _TRACKING_RAD_S * steering
+        curvature = curve.curvatures[curve.index_at(progress - offset.real + 0.7 * pace * moves.response_s)]
+        turn_rate = pace * curvature - 2 * _DAMPING * frequency * steering
         return moves.advance(speed + turn_rate * offset.imag, turn_rate, to_go)
 
     def _chase(self, state: PlanningState, moves: Manoeuvres, setpoint: Setpoint) -> Plan | None:
@@ -166,7 +171,7 @@ class ContinuousSteering:
                 abs(gap) < self._model.tag_side and (gap / facing).real < 0 and speed < 2 * moves.slowest
             )
             return None if is_ahead else moves.turn(bearing)
-        turn_rate = setpoint.turn_rate + 2 * _DAMPING * _TRACKING_RAD_S * bearing
+        turn_rate = setpoint.turn_rate + 2 * _DAMPING * _TRACKING_RAD_S * moves.agility * bearing
         return moves.advance(
             min(speed, moves.speed_to_stop_in(math.inf)) * math.cos(bearing), turn_rate, math.inf
         )

@@ -12,8 +12,8 @@ from rc_async.motion.differential import DifferentialModel
 
 ACCELERATION_TAGS_S2 = 9.0
 """0.9 m/s² with a 10 cm tag, which hobby tyres hold on any floor."""
-_TURN_ACCELERATION = 12.0
-_CRUISING_POWER, _TURNING_POWER, _LEG_POWER = 0.9, 0.7, 70
+_TURN_ACCELERATION = 20.0
+_CRUISING_POWER, _TURNING_POWER, _LEG_POWER = 0.97, 0.85, 70
 """The rest is kept for steering."""
 _SLOWEST_SHARE = 0.2
 """Below this share of its top speed a motor sticks and slips."""
@@ -28,8 +28,10 @@ class Manoeuvres:
         self._top_speed = min(self._fastest, top_speed)
         self._acceleration = ACCELERATION_TAGS_S2 * model.tag_side
         self.slowest = min(_SLOWEST_SHARE * self._fastest, top_speed)
-        self.response_s = max(_RESPONSE_S, 3 * state.link.one_way_s)
+        self.response_s = max(_RESPONSE_S, 2.2 * state.link.one_way_s)
         """The time in which a command is to reach its velocity."""
+        self.agility = _RESPONSE_S / self.response_s
+        """Scales the gains down on a link that takes fewer commands a second."""
         self.braking_distance = self._top_speed**2 / self._acceleration
         self.is_slow = abs(state.speed) < self.slowest / 2
         self.is_spinning = abs(state.turn_rate) > _SLOWEST_SHARE * self._top_turn_rate / 1.5
@@ -49,7 +51,7 @@ class Manoeuvres:
 
     def at_velocity(self, speed: float, turn_rate: float, doing: str = DRIVING) -> Plan:
         state, speed = self._state, min(max(speed, -self._top_speed), self._top_speed)
-        left, right = self._model.powers(state.mean, state.coefficients, (speed, turn_rate), self.response_s)
+        left, right = self._model.powers(state.mean, state.coefficients, (speed, turn_rate), self.response_s / 2 + _RESPONSE_S / 2)
         return Plan(Drive(left, right, LONGEST_DRIVE_MS), doing=doing)
 
     def advance(self, speed: float, turn_rate: float, ahead: float) -> Plan:

@@ -157,7 +157,7 @@ class PredictiveAgent:
             )  # A spin that was asked for is not broken off to show the heading.
         if not (wanted := self._steering.steer(state, reference)):
             is_near = goal and abs(state.place - goal.place) < goal.tolerance + 2 * state.sigmas[0]
-            return self._wait(state, CHECKING if is_near else WAITING)
+            return self._wait(state, (CHECKING if is_near else WAITING) if state.is_still else self._doing)
         safe = self._filtered(state, wanted)
         if not (safe and safe.duration_s >= min(wanted.duration_s, _USEFUL_S)):
             is_link = not state.model.can_reverse and not _can_cut_in_time(state)

@@ -67,6 +67,6 @@ class DelayDrift:
             then, earlier_mean, earlier_variance = self._earlier
             elapsed_s = min(now - then, _DRIFT_MEMORY_S / 2)
             moved = min((mean - earlier_mean) ** 2, _LONGEST_DRIFT_S**2) + spread - earlier_variance
-            rate = self._rate + (max(moved, 0.0) - self._rate * elapsed_s) / _DRIFT_MEMORY_S
+            rate = self._rate + (moved - self._rate * elapsed_s) / _DRIFT_MEMORY_S
             self._rate = min(max(rate, _DRIFT_RANGE[0]), _DRIFT_RANGE[1])
         self._earlier = now, mean, spread

@@ -5,7 +5,8 @@ With a wheel's speed w as a share of its free speed, and its power u from -1 to 
     lag · dw/dt = u - (braking + (1 - braking) · |u|) · w - friction · sign(w) ∓ scrub · sign(left - right)
 
 A bridge that brakes between pulses has `braking` 1, and a speed that is linear above the dead band. One that
-coasts has 0, and a curved response. Friction is higher at rest, and tyres that skid add `scrub`.
+coasts has 0, and a curved response. Friction is higher at rest, and tyres that skid add `scrub`. A centre of
+mass off the axle couples turning to driving, and makes the vehicle understeer or oversteer.
 """
 
 import math
@@ -30,13 +31,13 @@ from rc_async.motion.model import (
     turn_rate_of,
 )
 
-LOG_LAG, IMBALANCE, FRICTION, FRICTION_IMBALANCE, BREAKAWAY, BRAKING, IDLE_BRAKING, SCRUB = range(
-    SHARED_PARAMETERS, SHARED_PARAMETERS + 8
+LOG_LAG, IMBALANCE, FRICTION, FRICTION_IMBALANCE, BREAKAWAY, BRAKING, IDLE_BRAKING, SCRUB, MASS_OFFSET = range(
+    SHARED_PARAMETERS, SHARED_PARAMETERS + 9
 )
 _SIDES = np.array([[1.0], [-1.0]])
 _STANDING = 0.02
 """The speed below which friction rises to its value at rest."""
-_DISTURBANCE = np.array([[0.012, 0.003], [0.012, -0.003]])
+_DISTURBANCE = np.array([[0.009, 0.005], [0.009, -0.005]])
 """Forces that the model lacks, such as a caster's: from two independent sources to the two wheels."""
 _DISTURBANCE_MEMORY_S = 0.5
 _CALIBRATION_POWER = 0.75
@@ -48,7 +49,7 @@ class DifferentialModel(MotionModel):
 
     can_reverse = True
     fastest_tags_s = 12.0
-    slip = Slip(0.012, 0.015, 0.03)
+    slip = Slip(0.007, 0.009, 0.02)
 
     def phases(self, move: Move) -> tuple[Phase, ...]:
         assert isinstance(move, Drive)
@@ -58,7 +59,7 @@ class DifferentialModel(MotionModel):
         return _PROBES[min(attempt, len(_PROBES) - 1)]
 
     def coefficients(self, parameters: Floats) -> Floats:
-        rows = np.empty((13, parameters.shape[1]))
+        rows = np.empty((14, parameters.shape[1]))
         rows[:2], rows[3] = parameters[TAG_AHEAD : TAG_RIGHT + 1], parameters[TURN_RATE]
         rows[2], rows[4] = np.exp(parameters[LOG_SPEED]), np.exp(parameters[LOG_LAG])
         rows[5:9] = np.maximum(parameters[BREAKAWAY : SCRUB + 1], 0.0)
@@ -67,6 +68,7 @@ class DifferentialModel(MotionModel):
         rows[7] = np.maximum(rows[7], np.minimum(0.4 - 3 * parameters[FRICTION], 0.4))
         rows[9:11] = 1 + _SIDES * parameters[IMBALANCE]
         rows[11:13] = np.maximum(parameters[FRICTION] + _SIDES * parameters[FRICTION_IMBALANCE], 0.0)
+        rows[13] = parameters[MASS_OFFSET]
         return rows
 
     def velocity(self, state: Floats, coefficients: Floats) -> tuple[Floats, Floats]:
@@ -75,7 +77,7 @@ class DifferentialModel(MotionModel):
 
     def top_velocity(self, coefficients: Floats, power: float) -> tuple[float, float]:
         """The speed straight ahead and the rate of a spin, at this power. For one member."""
-        _, _, speed, turn_rate, _, _, braking, _, scrub, _, _, *frictions = coefficients.tolist()
+        _, _, speed, turn_rate, _, _, braking, _, scrub, _, _, *frictions, _ = coefficients.tolist()
         force, damping = power - sum(frictions) / 2, braking + (1 - braking) * power
         return speed * max(force, 0.05) / damping, abs(turn_rate) * max(force - scrub, 0.05) / damping
 
@@ -83,7 +85,7 @@ class DifferentialModel(MotionModel):
         self, state: Floats, coefficients: Floats, velocity: tuple[float, float], in_s: float
     ) -> tuple[int, int]:
         """The inverse model, for one member: what reaches this speed and rate of turn in that time."""
-        _, _, speed, turn_rate, lag, breakaway, braking, _, scrub, *sides = coefficients.tolist()
+        _, _, speed, turn_rate, lag, breakaway, braking, _, scrub, *sides, mass_offset = coefficients.tolist()
         forward, turning = velocity[0] / speed, velocity[1] / turn_rate
         wheels, pushes = state[RATES].tolist(), state[DISTURBANCES].tolist()
         scrubbing = scrub * math.tanh(turning / _STANDING * 2)
@@ -96,6 +98,7 @@ class DifferentialModel(MotionModel):
             wanted = forward + side * turning
             friction *= (1 + breakaway / (1 + (wheel / _STANDING) ** 2)) * math.tanh(wanted / _STANDING * 2)
             force = braking * wheel + (wanted - wheel) / response + friction + side * scrubbing - push
+            force += side * mass_offset * (forward - side * turning) * turning
             back_emf = (1 - braking) * wheel * math.copysign(1, force)
             powers.append(force / max(gain - back_emf, 0.15))
         # Steering comes before speed when the power runs out.
@@ -134,6 +137,7 @@ class DifferentialModel(MotionModel):
             BRAKING: Prior(0.7, 0.45),
             IDLE_BRAKING: Prior(0.6, 0.5),
             SCRUB: Prior(0.03, 0.1),
+            MASS_OFFSET: Prior(0.0, 0.2),
         }
         if not (known and known.power_percent):
             return priors
@@ -162,6 +166,7 @@ class DifferentialModel(MotionModel):
         damping = idle_braking + powered * (braking - idle_braking) + (1 - braking) * np.abs(powers) + 1e-3
         response = -np.expm1(damping * (-duration_s / lag)) / damping
         push = powers * coefficients[9:11] + powered * state[DISTURBANCES] - damping * wheels
+        push += _SIDES * wheels[::-1] * (coefficients[13] * (wheels[1] - wheels[0]) / 2)
         after = wheels + response * push
         # A wheel at rest meets more friction, but only while it is pushed.
         standing = 1 / (1 + (wheels / _STANDING) ** 2)
@@ -176,7 +181,7 @@ class DifferentialModel(MotionModel):
 
     def _coast(self, state: Floats, coefficients: Floats) -> tuple[Floats, Floats]:
         """A rational approximation, to 2 %, of the distance under viscous and dry friction together."""
-        _, _, speed, turn_rate, lag, _, _, idle_braking, scrub, _, _, *frictions = coefficients
+        _, _, speed, turn_rate, lag, _, _, idle_braking, scrub, _, _, *frictions, _ = coefficients
         left, right = state[RATES]
         turning = np.abs(left - right)
         resisting = (

@@ -8,10 +8,10 @@ from rc_async.estimation.noise import Rest
 from rc_async.geometry.plane import wrap
 from rc_async.references.contract import Goal
 
-_LEAST_FIXES, _ENOUGH_FIXES = 4, 45
+_LEAST_FIXES, _ENOUGH_FIXES = 3, 45
 _SIGMAS = 2.8
 """The true place is further than this from the estimate, and outwards too, in under 1 % of arrivals."""
-_PARKING_SIGMAS = 1.5
+_PARKING_SIGMAS = 2.5
 """How near the estimate can be brought to the target, when noise is what limits that."""
 _DETECTOR_BIAS_TAGS = 0.006
 

@@ -36,7 +36,7 @@ class ContinuousSteering:
 
     def __init__(self, model: DifferentialModel) -> None:
         self._model = model
-        self._is_under_way = False
+        self._has_timed_turn = self._is_under_way = False
         """It has begun a correction or an approach, and not yet sent the command that ends it."""
 
     def steer(self, state: PlanningState, reference: Reference) -> Plan | None:
@@ -53,6 +53,7 @@ class ContinuousSteering:
                 plan = self._park(state, moves, reference.goal, may_rest=not reference.ends_at_goal)
         if plan:
             self._is_under_way = plan.duration_s == math.inf or moves.is_turn(plan)
+            self._has_timed_turn = moves.is_turn(plan) and plan.duration_s < math.inf
         return plan
 
     def make_room(self, state: PlanningState, shortened: Plan | None) -> list[Plan]:
@@ -74,10 +75,10 @@ class ContinuousSteering:
                 (bearing, distance), state.course(aim, offset, backward=True), key=lambda c: abs(c[0])
             )
         if is_near and moves.is_slow:
+            if self._has_timed_turn and not state.is_still:
+                return None
             if abs(to_aim.imag) > goal.tolerance / 4 and abs(bearing - (stop_heading - state.heading)) > 0.04:
                 return moves.turn(bearing)
-            if moves.is_spinning:
-                return None
         elif not is_near and abs(bearing) > _ARC_RAD:
             return moves.clear_for_turn() or moves.turn(bearing)
         to_go = abs(distance) + (0.0 if is_target else tag_side)
@@ -86,7 +87,11 @@ class ContinuousSteering:
             1 - 0.6 * (bearing / _ARC_RAD) ** 2, 0
         )
         speed = max(speed, moves.slowest)
-        turn_rate = moves.agility * min(max(_NAVIGATION_GAIN * speed / (to_go + 1e-6), _TRACKING_RAD_S), 7.0) * (bearing - 0.05 * state.turn_rate)
+        turn_rate = (
+            moves.agility
+            * min(max(_NAVIGATION_GAIN * speed / (to_go + 1e-6), _TRACKING_RAD_S), 7.0)
+            * (bearing - 0.05 * state.turn_rate)
+        )
         if is_near:
             turn_rate = min(max(turn_rate, -speed / tag_side), speed / tag_side)
         ahead = (state.seen_from_tag(aim) + state.tag_offset - offset).real if is_target else math.inf

@@ -18,6 +18,7 @@ _CRUISING_POWER, _TURNING_POWER, _LEG_POWER = 0.97, 0.85, 70
 _SLOWEST_SHARE = 0.2
 """Below this share of its top speed a motor sticks and slips."""
 _RESPONSE_S = 0.16
+_FINEST_STEP_S = 0.1
 _SWING_SIGMAS = 4.0
 
 
@@ -51,7 +52,9 @@ class Manoeuvres:
 
     def at_velocity(self, speed: float, turn_rate: float, doing: str = DRIVING) -> Plan:
         state, speed = self._state, min(max(speed, -self._top_speed), self._top_speed)
-        left, right = self._model.powers(state.mean, state.coefficients, (speed, turn_rate), self.response_s / 2 + _RESPONSE_S / 2)
+        left, right = self._model.powers(
+            state.mean, state.coefficients, (speed, turn_rate), self.response_s / 2 + _RESPONSE_S / 2
+        )
         return Plan(Drive(left, right, LONGEST_DRIVE_MS), doing=doing)
 
     def advance(self, speed: float, turn_rate: float, ahead: float) -> Plan:
@@ -99,12 +102,14 @@ class Manoeuvres:
         state = self._state
         if abs(remaining) >= rate * (2 * self.response_s + 0.4):
             return plan
-        preview = state.preview(plan.move, max(horizon_s, 1.5 * self.response_s), steps=4)
+        preview = state.preview(plan.move, horizon_s or 1.5 * self.response_s, steps=4)
         gained = np.maximum.accumulate(
             state.progress(preview)[self.is_turn(plan)] * math.copysign(1, remaining)
         )
         if gained[-1] < abs(remaining):
             return plan
+        if preview.times_s[1] > _FINEST_STEP_S and gained[1] > abs(remaining):
+            return self._ending(plan, remaining, math.inf, preview.times_s[1])
         curve = np.append(gained, abs(remaining))
         if state.is_still:
             curve = np.sqrt(np.maximum(curve - gained[0], 0))  # From rest, it grows with the time squared.

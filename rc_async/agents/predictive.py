@@ -53,6 +53,8 @@ class PredictiveAgent:
     def decide(self, now: float, reference: Reference) -> Decision:
         if reference is not self._reference:
             self._reference, self._watchdog, self._review_at = reference, ProgressWatchdog(now), -math.inf
+        if self._commands.link.dependable_for_s(now) < math.inf:
+            self._watchdog.hindrance = Hindrance.LINK
         self._watchdog.check(now, self._estimator.delay_s or 0.0)
         previous, self.mode = self.mode, self._next_mode(now)
         decision = self._decide(now, reference, previous)
@@ -136,7 +138,9 @@ class PredictiveAgent:
             state, self._review_at = self._state(now, reference), now + _STEP_REVIEW_S
             remaining_s = allowed_s(state, plan.move, state.time_to_reach_s(plan.aim), elapsed_s)
             plan = self._plan = plan._replace(duration_s=elapsed_s + remaining_s)
-        cut_at = last.sent_at + plan.duration_s if plan.duration_s < plan.move.duration_s else math.inf
+        # A step towards an aim is followed by the next at once, with no pause for its answer.
+        is_cut = plan.duration_s < plan.move.duration_s or (self._can_cut and plan.aim is not None)
+        cut_at = last.sent_at + min(plan.duration_s, plan.move.duration_s) if is_cut else math.inf
         if now >= cut_at - _SOON_S:
             return None
         return Decision(plan.doing, review_at=min(cut_at, self._review_at) if is_open else cut_at)

@@ -8,16 +8,35 @@ from rc_async.agents.planning import Plan
 from rc_async.agents.safety import MARGIN_TAGS
 from rc_async.errors import TripFailed
 from rc_async.estimation.contract import LONGEST_DELAY_S, Fix
+from rc_async.estimation.initialiser import TrackInitialiser
 from rc_async.estimation.predictive import PredictiveEstimator
 from rc_async.geometry.arena import Arena
 
-_MOST_PROBES = 4
+_MOST_SILENT, _MOST_WEAK, _MOST_CONTRADICTIONS = 3, 5, 2
 _LEAST_ROOM_TAGS = 0.1
 _SHORTEST_S = 0.04
 _LONGEST_STEP_S = 0.5
 _TELLING_SIGMAS = 12.0
 _SLOW_SHARE = 0.15
 """A slow vehicle's speed, as a share of the fastest's."""
+
+
+def check_probes(initialiser: TrackInitialiser) -> None:
+    """Raises `TripFailed` once enough of them have come to nothing."""
+    if initialiser.contradictions >= _MOST_CONTRADICTIONS:
+        cause = (
+            f"The vehicle moves, but not within {LONGEST_DELAY_S:g} s of its commands. The picture is later than"
+            " that, or shows something else that moves."
+        )
+    elif initialiser.silent_probes >= _MOST_SILENT or initialiser.weak_probes >= _MOST_WEAK:
+        cause = (
+            "The vehicle does not move when told to, even at full power. Is it stuck, or are its motors unpowered?"
+            f" If it did move, the picture is over {LONGEST_DELAY_S:g} s late."
+        )
+    else:
+        return
+    initialiser.forgive()
+    raise TripFailed(cause)
 
 
 def plan_probe(
@@ -32,12 +51,8 @@ def plan_probe(
     model, link, initialiser = estimator.model, estimator.commands.link, estimator.initialiser
     if not resting:
         return None
-    attempt = initialiser.failed_probes
-    if attempt >= _MOST_PROBES:
-        raise TripFailed(
-            f"The picture shows no motion within {LONGEST_DELAY_S:g} s of a command, even at full power."
-            " Either the vehicle is stuck or its motors are unpowered, or the picture is later than that."
-        )
+    check_probes(initialiser)
+    attempt = initialiser.silent_probes + initialiser.weak_probes
     rests = [estimator.noise.rest(fixes) for fixes in resting]
     rooms = [arena.clearance_at((rest.place.real, rest.place.imag)) for rest in rests]
     # What stands outside the field, beside something inside it, is taken for a second tag.

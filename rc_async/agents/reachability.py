@@ -1,29 +1,28 @@
 """Where the vehicle may be if it has not done as it was told, and the picture has not yet shown that."""
 
+from functools import cache
+
 import numpy as np
 
 from rc_async.agents.planning import PlanningState
 from rc_async.geometry.arena import Floats
+from rc_async.motion.model import POSE
 from rc_async.motion.sampling import mean
+from rc_async.references.curves import Places
 
 _KNOTS = 6
-_SHARES = np.array([0.0, 1 / 3, 2 / 3, 1.0])
-_PAIRS = [np.triu_indices(knots) for knots in range(_KNOTS + 2)]
+_pairs = cache(np.triu_indices)
 
 
-def reachable_stops(state: PlanningState, stops: Floats) -> np.ndarray:
+def reachable_stops(state: PlanningState, stops: Floats) -> Places:
     """For each mean stop (x, y and heading by time), a row of the places where it may stop instead.
 
-    It may have been held for any part of the unseen time, and done the rest from the wrong pose. It may have
-    missed a turn that no travel has shown.
+    It may have been held from any pose on its way that the sightings have not confirmed, until any later one,
+    and then have done the rest from the wrong pose.
     """
-    ensemble, confirmed = state.track.ensemble, state.track.confirmation
-    poses = np.vstack([mean(ensemble.poses(ensemble.seen_until, state.now, _KNOTS)[1]), state.mean[:3]])
-    places, headings = poses[:, 0] + 1j * poses[:, 1], poses[:, 2]
+    ensemble, earlier = state.track.ensemble, state.track.confirmation.unconfirmed_headings
+    unseen = np.vstack([mean(ensemble.poses(ensemble.seen_until, state.now, _KNOTS)[1]), state.mean[POSE]])
+    x, y, headings = np.vstack([*((*unseen[0, :2], heading) for heading in earlier), unseen]).T
+    places, (held, freed) = x + 1j * y, _pairs(len(x))
     ends = (stops[0] + 1j * stops[1])[:, None]
-    held, freed = _PAIRS[len(poses)]
-    after_holds = places[held] + np.exp(1j * (headings[held] - headings[freed])) * (ends - places[freed])
-
-    least, most = confirmed.unconfirmed_headings
-    errors = least + (most - least) * _SHARES - headings[0]
-    return np.hstack([after_holds, places[0] + np.exp(1j * errors) * (ends - places[0])])
+    return np.asarray(places[held] + np.exp(1j * (headings[held] - headings[freed])) * (ends - places[freed]))

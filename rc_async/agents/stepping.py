@@ -62,7 +62,7 @@ class StepSteering:
                 is_settled or offset.real < goal.tolerance / 6
             ):
                 return self._spin(state, figures, error)
-        is_there = offset.real < max(goal.tolerance / 6, abs(offset.imag))
+        is_there = offset.real < max(goal.tolerance / (3.5 if state.is_still else 6), abs(offset.imag))
         if is_there and (may_rest or not is_settled) and abs(offset) < goal.tolerance + state.sigmas[0]:
             return None
         bearing, distance = state.course(aim)

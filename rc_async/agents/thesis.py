@@ -5,6 +5,7 @@ from collections import deque
 
 from hal.contracts.vehicle import Step
 from rc_async.agents.contract import CHECKING, DRIVING, STUCK, WAITING, Arrival, Decision
+from rc_async.agents.probing import check_probes
 from rc_async.agents.ranking import ranked_steps
 from rc_async.errors import TripFailed
 from rc_async.estimation.thesis import NewestSighting
@@ -18,7 +19,6 @@ THESIS_TURN_DEG = 29.8
 MOST_STEPS = 200
 _FRAME_ALLOWANCE_S = 0.08
 _LEAST_BASELINE_PX = 5.0
-_MOST_FAILED_PROBES = 3
 STUCK_STEPS = 7
 _OUTSET_PX = 12.0
 """The thesis's field is the whole picture. Ours, grown by this much, still keeps the tag in view."""
@@ -64,8 +64,7 @@ class ThesisAgent:
                 "Arrived", arrival=Arrival((estimator.recent[-1].x, estimator.recent[-1].y), tolerance)
             )
         if estimator.delay_s is None:
-            if estimator.initialiser.failed_probes >= _MOST_FAILED_PROBES:
-                raise TripFailed(STUCK)
+            check_probes(estimator.initialiser)
             if not estimator.initialiser.resting:
                 return Decision("Measuring the delay")
         present = estimator.estimate(now)

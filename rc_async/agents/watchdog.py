@@ -12,7 +12,7 @@ _LONGEST_TURN_S = 2.0
 
 
 class Hindrance(enum.Enum):
-    LINK = "The link to the vehicle is too slow or drops too often for a step to be cut short here."
+    LINK = "The link to the vehicle is too slow, or drops too often."
     PICTURE = "The picture keeps disagreeing with the commands. It is too uneven, or shows something else."
     ROOM = "The vehicle has too little room between the edges and the keep-out zones."
     VEHICLE = "The vehicle does not move as it is told. Check its wheels and its battery."

@@ -1,6 +1,9 @@
 """Which of the vehicle's motion the sightings have confirmed. Without headings, only travel shows a turn."""
 
+import math
 from collections import deque
+
+_MOST_HEADINGS = 5
 
 
 class Confirmation:
@@ -9,10 +12,10 @@ class Confirmation:
         self._headings: deque[tuple[float, float]] = deque()
 
     @property
-    def unconfirmed_headings(self) -> tuple[float, float]:
-        """The least and the greatest heading since the one that was last shown."""
+    def unconfirmed_headings(self) -> list[float]:
+        """A few of the headings that it was to pass through since the one that was last shown, in order."""
         headings = [heading for _, heading in self._headings]
-        return min(headings), max(headings)
+        return headings[:-1][:: math.ceil(len(headings) / _MOST_HEADINGS)]
 
     def note(self, heading_rad: float, travelled: float, telling_travel: float, *, is_measured: bool) -> None:
         """`telling_travel` is how far it must go for the sightings to show which way."""

@@ -8,7 +8,7 @@ from hal.contracts.vehicle import Drive, Stage
 from rc_async.estimation.commands import CommandHistory, CommandRecord
 from rc_async.estimation.contract import LONGEST_DELAY_S, Fix
 from rc_async.estimation.departure import Departure, find_departure
-from rc_async.estimation.noise import NoiseModel
+from rc_async.estimation.noise import NoiseModel, Rest
 
 _FIXES_TO_SETTLE, _FIXES_TO_JUDGE_NOISE = 5, 30
 _FIXES_KEPT = 45
@@ -20,7 +20,9 @@ _REACH_TAGS = 3.5
 _LEAST_SIGMA_TAGS = 0.004
 _VAGUEST_DELAY_S = 0.07
 _TELLING_SIGMAS, _TELLING_TAGS = 4.0, 0.05
-_SHARP_TAGS = 0.028
+_SLOWEST_TAGS_S = 0.35
+_SAME_DELAY_S = 0.55
+_SHARP_TAGS = 0.022
 """A place that is known less well than this may be under correlated noise, which takes longer to judge."""
 
 
@@ -41,14 +43,21 @@ class TrackInitialiser:
 
     def __init__(self, commands: CommandHistory, noise: NoiseModel, tag_side: float) -> None:
         self.probe: CommandRecord | None = None
-        self.failed_probes = 0
-        """In a row, after which nothing was seen to have moved."""
+        self.silent_probes = self.weak_probes = self.contradictions = 0
+        """Probes that showed no motion, that showed too little, and that disagreed about the delay."""
         self._commands, self._noise, self._tag_side = commands, noise, tag_side
         self._last_move = commands.last_move
         self._places: list[deque[Fix]] = []
-        self._origins: list[tuple[complex, float]] = []
+        self._watched: list[tuple[Rest, deque[Fix]]] = []
+        self._departure: Departure | None = None
+        self._last_delay_s: float | None = None
+        self._must_agree = False
         self._seen_from = math.inf
         """From this stamp on, sightings are known to show the last move's end."""
+
+    def forgive(self) -> None:
+        """For a new attempt, after someone has had the chance to mend the cause."""
+        self.silent_probes = self.weak_probes = self.contradictions = 0
 
     @property
     def resting(self) -> list[deque[Fix]]:
@@ -80,7 +89,8 @@ class TrackInitialiser:
         if not self.probe:
             self._places = self.resting
             self.probe = self._last_move if self._places else None
-            self._origins = [(rest.place, rest.sigma) for rest in map(self._noise.rest, self._places)]
+            self._watched = [(self._noise.rest(fixes), fixes) for fixes in self._places]
+            self._departure = None
         self._seen_from = math.inf
 
     def _note_rest(self, fix: Fix) -> None:
@@ -92,25 +102,32 @@ class TrackInitialiser:
         self._places.append(deque([fix], _FIXES_KEPT))
 
     def _watch_probe(self, probe: CommandRecord, fix: Fix) -> Start | None:
-        (origin, sigma), fixes = min(
-            zip(self._origins, self._places, strict=True), key=lambda p: abs(fix.place - p[0][0])
-        )
-        shown_at = probe.end + LONGEST_DELAY_S + _SETTLING_S
-        if abs(fix.place - origin) < _REACH_TAGS * self._tag_side:
+        rest, fixes = min(self._watched, key=lambda watched: abs(fix.place - watched[0].place))
+        moved, duration_s = abs(fix.place - rest.place), probe.end - probe.start + 1e-3
+        if moved < _REACH_TAGS * self._tag_side:
             fixes.append(fix)
-            least_sigma, has_left = _LEAST_SIGMA_TAGS * self._tag_side, abs(fix.place - origin) > 2 * sigma
-            if has_left and (
-                found := find_departure(fixes, probe.start, probe.end - probe.start + 1e-3, least_sigma)
-            ):
-                is_far = found.distance > max(_TELLING_SIGMAS * sigma, _TELLING_TAGS * self._tag_side)
-                if is_far and found.delay_sigma_s < _VAGUEST_DELAY_S:
+            if moved > 2 * rest.sigma:
+                self._departure = find_departure(fixes, probe.start, duration_s, _LEAST_SIGMA_TAGS * self._tag_side)
+                if (found := self._departure) and self._is_telling(found, rest.sigma, duration_s):
                     return Start(probe, found, list(fixes))
-                if found.distance > 3 * sigma:
-                    shown_at = probe.end + found.delay_s + 3 * found.delay_sigma_s + _SETTLING_S
-        if probe.stage is Stage.REFUSED or fix.stamp > shown_at:
+        found = self._departure if self._departure and self._departure.distance > 3 * rest.sigma else None
+        delay_s = found.delay_s + 3 * found.delay_sigma_s if found else LONGEST_DELAY_S
+        if probe.stage is Stage.REFUSED or fix.stamp > probe.end + delay_s + _SETTLING_S:
             # It may have moved while nobody was looking, or never have been told to.
-            was_missed = probe.may_be_lost or probe.stage is Stage.REFUSED
-            was_missed |= abs(fix.place - origin) > max(3 * _TELLING_TAGS * self._tag_side, 6 * sigma)
-            self.failed_probes += not was_missed
+            was_missed = probe.may_be_lost or probe.stage is Stage.REFUSED or moved > self._tag_side / 4
+            self.silent_probes += not (found or was_missed)
+            self.weak_probes += bool(found and found.distance < self._tag_side / 8)
+            self.contradictions += bool(found and self._last_delay_s is not None and not self._agrees(found))
+            self._last_delay_s, self._must_agree = found and found.delay_s, True
             self.probe, self._places, self._seen_from = None, [], fix.stamp
         return None
+
+    def _is_telling(self, found: Departure, sigma: float, duration_s: float) -> bool:
+        slowest = _SLOWEST_TAGS_S * self._tag_side * duration_s / (1 + self.weak_probes) ** 2
+        is_far = found.distance > max(_TELLING_SIGMAS * sigma, _TELLING_TAGS * self._tag_side, slowest)
+        is_sharp = found.delay_sigma_s < _VAGUEST_DELAY_S and found.delay_s < LONGEST_DELAY_S - _VAGUEST_DELAY_S
+        # After a probe that came to nothing, what is seen may be that one at last.
+        return is_far and is_sharp and (self._agrees(found) or not self._must_agree)
+
+    def _agrees(self, found: Departure) -> bool:
+        return self._last_delay_s is not None and abs(found.delay_s - self._last_delay_s) < _SAME_DELAY_S

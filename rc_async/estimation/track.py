@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from rc_async.estimation.adaptation import DelayDrift, ProcessNoiseTuner
+from rc_async.estimation.clutter import ClutterFilter
 from rc_async.estimation.commands import CommandHistory
 from rc_async.estimation.confirmation import Confirmation
 from rc_async.estimation.contract import Fix
@@ -22,7 +23,7 @@ _GATE_NIS = 20.0
 """Noise alone passes it in about one sighting of 10,000."""
 _CUSUM_SLACK, _CUSUM_LIMIT = 2.5, 14.0
 _CHECKPOINT_EVERY_S = 0.4
-_NEAR_TAGS = 1.0
+_NEAR_TAGS, _CLUTTER_SIGMAS = 1.0, 5.0
 _STILL_TAGS_S = 0.04
 _LONGEST_REST = 150
 
@@ -49,7 +50,7 @@ class Track:
         self._rest_after = commands.last_move
         self._checkpoints: deque[tuple[Ensemble, list[Fix]]] = deque(maxlen=3)
         self._misfits: list[Innovation] = []
-        self._clutter: deque[complex] = deque(maxlen=12)
+        self._clutter = ClutterFilter()
         self._cusum = self._unwandered_s = 0.0
         self._tuner, self._delay_drift = ProcessNoiseTuner(), DelayDrift()
 
@@ -75,26 +76,22 @@ class Track:
         ensemble.extend(fix.at)
         self._delay_drift.apply(ensemble, max(fix.stamp - self._stamp, 0.0), fix.skip_s)
         self._stamp = fix.stamp
+        if self._clutter.rejects(fix, max(_CLUTTER_SIGMAS * self.noise.sigma, ensemble.model.tag_side / 10)):
+            return
         innovation = ensemble.innovation(fix, self.noise)
         self.log_likelihood -= (min(innovation.nis, _GATE_NIS) + innovation.log_determinant) / 2
-        if innovation.nis > _GATE_NIS and self._is_clutter(fix):
-            return
         if not self._checkpoints or fix.stamp > self._checkpoints[-1][1][0].stamp + _CHECKPOINT_EVERY_S:
             self._checkpoints.append((ensemble.copy(), []))
         self._checkpoints[-1][1].append(fix)
         if innovation.nis > _GATE_NIS:
             self._explain(innovation)
             return
-        self._clutter.extend(misfit.fix.place for misfit in self._misfits if not self._is_near(misfit))
+        self._clutter.note_vehicle()
         self._accept(innovation)
         self._cusum = max(self._cusum + innovation.nis - len(innovation.error) - _CUSUM_SLACK, 0.0)
         if self._cusum > _CUSUM_LIMIT:
             self._cusum = 0.0
             self._retime_from_checkpoint()
-
-    def _is_clutter(self, fix: Fix) -> bool:
-        """A place that keeps showing between sightings of the vehicle is a second tag."""
-        return sum(abs(fix.place - place) < self.ensemble.model.tag_side / 2 for place in self._clutter) > 1
 
     def _is_near(self, innovation: Innovation) -> bool:
         return math.hypot(*innovation.error[:2]) < _NEAR_TAGS * self.ensemble.model.tag_side
@@ -102,6 +99,8 @@ class Track:
     def _explain(self, misfit: Innovation) -> None:
         """One misfit may be a ghost. Two that agree are a change of delay, or else a disturbance."""
         self.monitor.note_misfit(misfit.fix.at)
+        if not self._is_near(misfit):
+            self._clutter.suspect(misfit.fix)
         self._misfits = [*self._misfits[-3:], misfit]
         tag_side = self.ensemble.model.tag_side
         if not any(math.dist(misfit.error[:2], other.error[:2]) < tag_side for other in self._misfits[:-1]):
@@ -136,6 +135,7 @@ class Track:
             return False
         self.ensemble, self._misfits, self._cusum = forecast, [], 0.0
         self._checkpoints.clear()
+        self._clutter.acquit()
         del self._rest[:]
         forecast.extend(fixes[-1].at)
         for index, fix in enumerate(fixes):

@@ -52,8 +52,7 @@ def run_mission(
         controller = Controller(config, source, vehicle, policy, events)
         try:
             async with asyncio.timeout(limit_s), source, vehicle, controller.running():
-                places = [(x, y) for x, y, *_ in config.targets]
-                await (job(controller) if job else controller.follow(places))
+                await (job(controller) if job else controller.follow(config.targets))
         except (TripFailed, DeviceError) as error:
             failure = str(error)
         except TimeoutError:

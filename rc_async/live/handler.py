@@ -11,12 +11,12 @@ from hal.contracts.vision import Offload
 from hal.errors import InputError
 from rc_async.config.polygon import Polygon
 from rc_async.config.run import Config
+from rc_async.events import Arrived
 from rc_async.geometry.mapping import with_floor_points
 from rc_async.geometry.plane import Point
 from rc_async.live.clips import Clips
 from rc_async.live.hand import HandControl
 from rc_async.live.orders import Order
-from rc_async.live.own_trips import Leg, OwnTrips, heading_deg, places
 from rc_async.live.refusals import MOST_TARGETS, MOST_ZONES, Reason, Refused
 from rc_async.live.services import Simulation, Store
 from rc_async.live.smoothing import smooth_path
@@ -24,10 +24,13 @@ from rc_async.live.units import has_metres
 from rc_async.live.view import Tone, View
 from rc_async.live.zones import depth_in, depth_in_zones, would_cover
 from rc_async.loop.controller import Controller
-from rc_async.loop.orders import DriveAt, FollowPath, GoTo
+from rc_async.loop.orders import DriveAt, FollowPath, GoTo, Pursue
 from rc_async.loop.pilot import Pilot
 
 _THINNEST_ZONE_PX = 4.0
+
+Leg = GoTo | FollowPath | Pursue
+Outcome = asyncio.Future[Arrived]
 
 
 class OrderHandler:
@@ -45,7 +48,7 @@ class OrderHandler:
         self.is_open = True
         self._controller, self._view, self._store, self._offload = controller, view, store, offload
         self._simulated, self._clips, self._hand = simulation, clips, HandControl(controller)
-        self._trips = OwnTrips(controller)
+        self._own_outcomes: set[Outcome] = set()
         self._stops = 0
         self._before_floor: Config | None = None
 
@@ -54,7 +57,7 @@ class OrderHandler:
             "stops": self._stops,
             "can_save_zones": self._store.has_unsaved_zones(self._controller.config),
             "can_undo_floor": self._before_floor is not None,
-            "headings": [heading_deg(leg) for leg, _ in self._trips.route()[:MOST_TARGETS]],
+            "headings": [_heading_deg(leg) for leg, _ in self._route()[:MOST_TARGETS]],
             "clip": self._clips.state(),
         }
 
@@ -166,9 +169,26 @@ class OrderHandler:
         elif len(self._controller.targets) >= MOST_TARGETS:
             raise Refused(Reason.TOO_MANY_TARGETS)
         self._hand.forget_driver()
-        self._trips.queue(leg)
+        self._queue(leg)
         if self._simulated:
             self._simulated.keep_in_view()
+
+    def _route(self) -> list[tuple[Leg, Outcome]]:
+        return [(leg, outcome) for leg, outcome in self._controller.trips if not isinstance(leg, DriveAt)]
+
+    def _queue(self, leg: Leg) -> None:
+        if isinstance(leg, FollowPath):
+            outcome = self._controller.follow_path(leg.points, leg.speed_px_s)
+        else:
+            outcome = self._controller.go_to(*leg.target, _heading_deg(leg))
+        self._own_outcomes.add(outcome)
+        outcome.add_done_callback(self._forget)
+
+    def _forget(self, outcome: Outcome) -> None:
+        """A failure reaches the page as a `Fault`."""
+        self._own_outcomes.remove(outcome)
+        if not outcome.cancelled():
+            outcome.exception()
 
     def _check(self, leg: Leg) -> None:
         pilot, vehicle = self._pilot(), self._view.place
@@ -177,7 +197,9 @@ class OrderHandler:
         try:
             pilot.check_order(leg)
         except InputError:
-            is_in_zone = any(depth_in_zones(pilot, place) > -pilot.arena.body_radius for place in places(leg))
+            is_in_zone = (
+                max(depth_in_zones(pilot, place) for place in _places(leg)) > -pilot.arena.body_radius
+            )
             if isinstance(leg, FollowPath):
                 raise Refused(Reason.LINE_IN_ZONE if is_in_zone else Reason.LINE_OUTSIDE_FIELD) from None
             raise Refused(Reason.IN_ZONE if is_in_zone else Reason.OUTSIDE_FIELD) from None
@@ -197,28 +219,29 @@ class OrderHandler:
             raise Refused(Reason.THIN_ZONE)
         if len(zones) >= MOST_ZONES:
             raise Refused(Reason.TOO_MANY_ZONES)
-        route = self._trips.route()
+        route = self._route()
         covered = {
             number: outcome
             for number, (leg, outcome) in enumerate(route, 1)
-            if pilot and would_cover(pilot, polygon, places(leg))
+            if pilot and would_cover(pilot, polygon, _places(leg))
         }
         rest = [leg for number, (leg, _) in enumerate(route, 1) if number not in covered]
-        is_demo = bool(simulation and simulation.is_demo_driving)
-        # Whoever else gave the route must hear that it has changed.
-        if None in covered.values():
-            self._call_off("A new keep-out zone covers a target of the route.")
-        for outcome in filter(None, covered.values()):
-            outcome.cancel()
-        self._change_field(keep_out=(*zones, polygon))
-        if None not in covered.values():
-            if rest and not controller.targets:
-                return "The new zone lies across the path, so the route was cleared."
-        elif simulation and is_demo:
-            simulation.start_demo([leg.target for leg in rest])
+        if self._own_outcomes.issuperset(covered.values()):
+            for outcome in covered.values():
+                outcome.cancel()
         else:
-            for leg in rest:
-                self._trips.queue(leg)
+            # Whoever else gave the route must hear that it has changed.
+            is_demo = simulation and simulation.is_demo_driving
+            self._call_off("A new keep-out zone covers a target of the route.")
+            if simulation and is_demo:
+                simulation.start_demo([leg.target for leg in rest])
+            else:
+                for leg in rest:
+                    self._queue(leg)
+        had_targets = bool(controller.targets)
+        self._change_field(keep_out=(*zones, polygon))
+        if had_targets and not controller.targets:
+            return "The new zone lies across the path, so the route was cleared."
         if len(covered) > 1:
             return f"The new zone covers {len(covered)} targets, so they were removed from the route."
         for number in covered:
@@ -298,3 +321,11 @@ class OrderHandler:
         if not self._simulated:
             raise Refused(Reason.NOT_SIMULATED)
         return self._simulated
+
+
+def _places(leg: Leg) -> tuple[Point, ...]:
+    return leg.points if isinstance(leg, FollowPath) else (leg.target,)
+
+
+def _heading_deg(leg: Leg) -> float | None:
+    return math.degrees(leg.heading_rad) if isinstance(leg, GoTo) and leg.heading_rad is not None else None

@@ -102,8 +102,13 @@ class Controller:
             self._trips.cancel()
 
     @property
+    def trips(self) -> list[Trip]:
+        """The unfinished orders, each with its outcome, in the order in which they are driven."""
+        return self._trips.unfinished()
+
+    @property
     def targets(self) -> list[Point]:
-        return [trip.order.target for trip in self._trips.unfinished() if trip.order.target]
+        return [trip.order.target for trip in self.trips if trip.order.target]
 
     @property
     def pose(self) -> Estimated | None:
@@ -175,12 +180,12 @@ class Controller:
         self._trips.add(order).add_done_callback(lambda outcome: outcome.cancelled() or outcome.exception())
         return order
 
-    async def follow(self, targets: Sequence[Point]) -> list[Arrived]:
-        """Go to each target in turn. All are checked first, and one failure ends the route."""
+    async def follow(self, targets: Iterable[Sequence[float]]) -> list[Arrived]:
+        """Go to each (x, y) or (x, y, heading_deg). All are checked first, and one failure ends the route."""
         trips = []
         try:
-            for x, y in targets:
-                trips.append(self.go_to(x, y))
+            for target in targets:
+                trips.append(self.go_to(*target))
             return [await trip for trip in trips]
         finally:
             for trip in trips:

@@ -4,7 +4,7 @@ import asyncio
 import cmath
 import contextlib
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Awaitable, Sequence
 
 import structlog
 
@@ -62,23 +62,18 @@ async def _follow_path(controller: Controller, path: PathFile) -> None:
         trip = controller.follow_path(path.in_field(pilot.arena, pilot.tracker.floor))
     except InputError as mistake:
         raise InputError(f"{controller.config.path}: {mistake}") from None
-    await _finish(controller, [trip])
+    await _finish(controller, trip)
 
 
-async def _finish(controller: Controller, trips: Iterable[asyncio.Future[Arrived]]) -> None:
+async def _finish(controller: Controller, route: Awaitable[object]) -> None:
     """A place is a bad option only under the config that the route began with."""
-    first_config, queued = controller.config, []
+    first_config = controller.config
     try:
-        for trip in trips:
-            queued.append(trip)
-        await asyncio.gather(*queued)
+        await route
     except InputError as mistake:
         if controller.config is first_config:
             raise
         raise TripCalledOff(str(mistake)) from None
-    finally:
-        for trip in queued:
-            trip.cancel()
 
 
 async def _in_pixels(controller: Controller, targets_m: Sequence[Target]) -> list[Target]:
@@ -113,7 +108,7 @@ async def _follow_through_camera_moves(controller: Controller) -> None:
         while True:
             targets = config.targets[reached:] or await _in_pixels(controller, config.targets_m[reached:])
             try:
-                return await _finish(controller, (controller.go_to(*target) for target in targets))
+                return await _finish(controller, controller.follow(targets))
             except TripCalledOff as reason:
                 if not str(reason).startswith(CAMERA_MOVED):
                     raise

@@ -301,6 +301,22 @@ async def test_a_zone_over_one_waypoint_leaves_the_path_and_the_headings_of_the_
         assert not run.controller.targets and "covers the path" in run.view.state()["notice"]["text"]
 
 
+@in_virtual_time
+async def test_a_zone_over_a_scripts_target_leaves_its_other_paths_and_headings():
+    async with bench(sim={"vehicle": "timed"}) as run:
+        controller = run.controller
+        outcomes = [
+            controller.follow_path([(120, 380), (120, 150), (300, 150)], speed=60),
+            controller.go_to(520, 100),
+            controller.go_to(400, 350, 180),
+        ]
+        path, _, parking = (trip.order for trip in controller.trips)
+        assert run.handler.state()["headings"] == [None, None, 180]
+        run.order("zone", polygon=square(520, 100))
+        assert [trip.order for trip in controller.trips] == [path, parking]
+        assert all("covers a target" in str(outcome.exception()) for outcome in outcomes)
+
+
 @pytest.mark.parametrize("cause", ["stay", "record_clip", "keep_waiting", None])
 @in_virtual_time
 async def test_a_run_waits_for_an_unseen_vehicle_only_while_someone_means_it_to(cause, tmp_path, monkeypatch):

@@ -41,6 +41,11 @@ def test_no_move_starts_while_the_vehicle_is_unseen(policy, vehicle, agent):
     assert not [move for move in heard.moves() if 5.1 < move.at < 14]
 
 
+def test_a_route_keeps_its_targets_headings(policy):
+    outcome = run_mission(world_of(PRESETS["timed"]), Config(targets=((200, 350, -90),)), policy)
+    assert not outcome.failure and math.sin(outcome.path[-1][1][2]) < -0.99
+
+
 def test_after_30_s_unseen_the_run_fails_with_the_cause(policy):
     outcome, heard, _ = faulty_run(policy, "thesis", "hangs", True, 4, 60)
     assert "not been seen for 30 s. The camera hangs." in outcome.failure

@@ -14,7 +14,9 @@ class WifiLink:
     """A `Link`. The project adds the protocol, reconnecting and the last stop."""
 
     def __init__(self, host: str = "vehicle.local", port: int = 7000) -> None:
+        """A config can set these under `[vehicle_arguments]`."""
         self._host, self._port = host, port
+        self.identity = f"{host}:{port}"
 
     async def __aenter__(self) -> Self:
         try:

@@ -1,11 +1,14 @@
 """A user's own device, named as `module:factory` or `path/to/file.py:factory`."""
 
 import importlib
+import inspect
 import re
 import sys
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
+from hal.addresses.redact import hide_secrets_in
 from hal.errors import InputError
 
 _SPEC = re.compile(
@@ -18,8 +21,8 @@ def names_backend(spec: str) -> bool:
     return _SPEC.fullmatch(spec) is not None
 
 
-def load_backend(spec: str, *contracts: type) -> Any:  # noqa: ANN401
-    """Call the factory with no arguments. What it makes must have the members of one of the contracts."""
+def load_backend(spec: str, *contracts: type, arguments: Mapping[str, object] | None = None) -> Any:  # noqa: ANN401
+    """Call the factory with those keywords. What it makes must have the members of one of the contracts."""
     module_name, factory_name = spec.rsplit(":", 1)
     folder = Path.cwd()
     if module_name.endswith(".py"):
@@ -35,11 +38,21 @@ def load_backend(spec: str, *contracts: type) -> Any:  # noqa: ANN401
         raise InputError(f"Backend {spec} cannot be imported: {error}.") from error
     if not callable(factory):
         raise InputError(f"Backend {spec}: {module_name} has no function or class named {factory_name}.")
-    device = factory()
+    device = _call(spec, factory, arguments or {})
     lacks, nearest = min(((_lacking(device, each), each) for each in contracts), key=lambda x: len(x[0]))
     if lacks:
         raise InputError(f"Backend {spec} is not a {nearest.__name__}: it lacks {', '.join(lacks)}.")
     return device
+
+
+def _call(spec: str, factory: Callable[..., object], arguments: Mapping[str, object]) -> object:
+    hide_secrets_in(arguments)
+    try:
+        return factory(**arguments)
+    except (TypeError, ValueError) as refusal:
+        names = ", ".join(inspect.signature(factory).parameters) or "none"
+        cause = str(refusal).rstrip(".")
+        raise InputError(f"Backend {spec} cannot be made: {cause}. Its arguments are: {names}.") from None
 
 
 def _lacking(device: object, contract: type) -> list[str]:

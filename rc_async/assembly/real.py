@@ -4,12 +4,13 @@ Each library is imported only if it is used, to keep the start quick.
 """
 
 from collections.abc import Callable
-from typing import cast
+from typing import Any, cast
 
 from hal.addresses.backends import load_backend, names_backend
 from hal.contracts.inference import Runtime
 from hal.contracts.vehicle import Link, Vehicle
 from hal.contracts.vision import Camera, Detector, Frame, Offload, SightingSource
+from hal.errors import InputError
 from hal.links.open import open_link
 from hal.sightings.camera import CameraSightings
 from hal.vehicle.dialects import NUMBERED, Words
@@ -30,12 +31,22 @@ def make_detector(config: DevicesConfig, runtime: Runtime | None = None) -> Dete
     )
 
 
+def _own_backend(config: DevicesConfig, key: str, *contracts: type) -> Any:  # noqa: ANN401
+    """None if that key names a built-in device."""
+    spec, arguments = getattr(config, key), getattr(config, f"{key}_arguments")
+    if spec and names_backend(spec):
+        return load_backend(spec, *contracts, arguments=arguments)
+    if arguments:
+        raise InputError(f"{key}_arguments is only for a backend of your own: give {key} as MODULE:FACTORY.")
+    return None
+
+
 def make_camera(config: DevicesConfig) -> Camera:
     from hal.cameras.open import open_camera
     from hal.cameras.settings import CameraSettings
 
-    if config.camera and names_backend(config.camera):
-        return cast(Camera, load_backend(config.camera, Camera))
+    if (camera := _own_backend(config, "camera", Camera)) is not None:
+        return cast(Camera, camera)
     return open_camera(config.camera or "", CameraSettings(**dict(config.capture)))
 
 
@@ -44,16 +55,15 @@ def make_sightings(
 ) -> SightingSource:
     if not config.positions:
         return CameraSightings(make_camera(config), make_detector(config), offload, on_frame)
-    if names_backend(config.positions):
-        return cast(SightingSource, load_backend(config.positions, SightingSource))
+    if (source := _own_backend(config, "positions", SightingSource)) is not None:
+        return cast(SightingSource, source)
     from hal.sightings.zeromq import ZeroMqSightings
 
     return ZeroMqSightings(config.positions)
 
 
 def make_vehicle(config: DevicesConfig) -> Vehicle:
-    if names_backend(config.vehicle):
-        link = load_backend(config.vehicle, Link, Vehicle)
+    if (link := _own_backend(config, "vehicle", Link, Vehicle)) is not None:
         if hasattr(link, "abilities"):
             return cast(Vehicle, link)
     else:

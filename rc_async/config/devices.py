@@ -1,7 +1,7 @@
 """Which devices a run uses."""
 
 import re
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, field_serializer, model_validator
 
@@ -26,6 +26,8 @@ def _checked_uuid(uuid: str) -> str:
 
 Word = Annotated[str, AfterValidator(_fits_a_packet)]
 Uuid = Annotated[str, AfterValidator(_checked_uuid)]
+Arguments = Annotated[dict[str, Any], Field(exclude=True, repr=False)]
+"""For a backend's factory. Any of them may be a secret, so none is shown or stored."""
 
 
 class CaptureConfig(Section):
@@ -75,6 +77,9 @@ class DevicesConfig(Section):
     positions: str | None = None
     """Takes the place of the camera."""
     vehicle: str = "ble"
+    camera_arguments: Arguments = Field(default_factory=dict)
+    positions_arguments: Arguments = Field(default_factory=dict)
+    vehicle_arguments: Arguments = Field(default_factory=dict)
     tag_id: int = Field(default=0, ge=0, le=49)
     detector: DetectorName = "cnn"
     model: FilePath | None = None

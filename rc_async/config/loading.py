@@ -17,7 +17,7 @@ _ROUTE_KEYS = ("targets", "targets_m", "path")
 # In place of those of pydantic's messages that speak of Python's types.
 _PLAIN_MESSAGES = {
     "missing": "a value is missing",
-    "model_type": "give a section, with its keys",
+    **dict.fromkeys(("model_type", "dict_type"), "give a section, with its keys"),
     "tuple_type": "give a list in square brackets",
     "too_short": "the list is too short: give at least {min_length}",
     "too_long": "the list is too long: give at most {max_length}",
@@ -32,7 +32,12 @@ _PLAIN_MESSAGES = {
 
 def load_config(file: Path | str | None = None, **options: object) -> Config:
     """Options override the file, a section's keys one by one. Those that are `None` are left out."""
-    values = dict(read_checked(Config, Path(file))) if file else {}
+    stored = read_checked(Config, Path(file)) if file else None
+    values, given_keys = (dict(stored), stored.model_fields_set) if stored else ({}, set())
+    for device in "camera", "positions", "vehicle":
+        # The file's arguments, and its secrets, are meant for the backend that it names.
+        if device in given_keys and options.get(device) not in (None, values[device]):
+            values.pop(f"{device}_arguments")
     if options.get("camera") is not None:
         values.pop("positions", None)
     if any(options.get(key) for key in _ROUTE_KEYS):

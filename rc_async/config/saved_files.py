@@ -7,6 +7,7 @@ from pathlib import Path
 
 from platformdirs import user_config_path
 
+from hal.addresses.redact import names_secret
 from rc_async.config.run import Config
 
 # Not `redact`, which hides more: `?channel=1` and `?channel=2` are two cameras.
@@ -27,10 +28,22 @@ def camera_key(config: Config) -> object:
     """It stays the same when the camera's password or certificate changes."""
     if config.hw == "sim":
         return config.sim.tilt_deg, config.sim.mirrored
-    name = config.camera or "0"
+    if config.positions:
+        return _backend_key(config.positions, config.positions_arguments)
+    name = _without_password(config.camera or "0").removeprefix("/dev/video")
+    return _backend_key(name, config.camera_arguments)
+
+
+def _backend_key(name: str, arguments: dict[str, object]) -> object:
+    """One factory makes different devices from different arguments."""
+    public = {key: _without_password(str(value)) for key, value in arguments.items() if not names_secret(key)}
+    return [name, sorted(public.items())] if public else name
+
+
+def _without_password(address: str) -> str:
     for pattern, replacement in _WITHOUT_PASSWORD:
-        name = re.sub(pattern, replacement, name)
-    return config.positions or name.removeprefix("/dev/video")
+        address = re.sub(pattern, replacement, address)
+    return address
 
 
 def view_key(config: Config) -> object:

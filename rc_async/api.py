@@ -35,6 +35,7 @@ from rc_async.events import (
 from rc_async.geometry.mapping import with_floor_points
 from rc_async.loop.controller import Controller
 from rc_async.loop.metres import metres_to_pixels
+from rc_async.plugins.contract import Observation, OwnController, OwnEstimator, Pose
 from rc_async.policy.contract import ACTIONS, Policy, Situation
 from rc_async.process.signals import run_until_signal
 from rc_async.recording.columns import read_columns
@@ -77,7 +78,11 @@ __all__ = [
     "LinkFaults",
     "LinkReport",
     "Moment",
+    "Observation",
+    "OwnController",
+    "OwnEstimator",
     "Policy",
+    "Pose",
     "Seen",
     "Sighting",
     "SightingSource",

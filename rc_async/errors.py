@@ -8,5 +8,9 @@ class TripFailed(Exception):
     """The target was not reached, and the vehicle has been told to stop. The program exits 1."""
 
 
+class NoProgress(TripFailed):
+    """The vehicle has come no nearer for a long time."""
+
+
 class TripCalledOff(TripFailed):
     """Someone has cleared the route, or put another in its place."""

@@ -9,9 +9,12 @@ from rich.progress import track
 
 from benchmarks.trials.camera_moves import camera_moves
 from benchmarks.trials.fault_table import faults
+from benchmarks.trials.hand import hand
+from benchmarks.trials.policy_gain import policy_gain
 from benchmarks.trials.random_missions import random_mission
 from benchmarks.trials.route_table import routes
 from benchmarks.trials.soak import soak
+from benchmarks.trials.speed_table import speed
 from rc_async.assembly.run import make_policy
 from rc_async.config.run import Config
 from rc_async.experiments.mission import run_mission
@@ -23,6 +26,9 @@ app.command(soak)
 app.command(camera_moves)
 app.command(routes)
 app.command(faults)
+app.command(speed)
+app.command(hand)
+app.command(policy_gain)
 
 
 class _Mission(NamedTuple):

@@ -1,6 +1,7 @@
 """The vehicle at the moment when a command sent now would take effect, and where each move would leave it."""
 
 import cmath
+import copy
 import math
 from collections.abc import Sequence
 from functools import cached_property
@@ -63,6 +64,15 @@ class PlanningState:
         self.speed, self.turn_rate = map(float, self.model.velocity(self.mean, self.coefficients))
         self.unseen_s = self.time - track.ensemble.seen_until
         self._previews: dict[tuple[Move, float], Preview] = {}
+
+    def moved_to(self, place: complex, heading: float) -> "PlanningState":
+        """As another estimator has it."""
+        moved, turned = copy.copy(self), wrap(heading - self.heading)
+        moved.members, moved.place, moved.heading = self.members.copy(), place, self.heading + turned
+        moved.members[POSE] += np.array([[(place - self.place).real], [(place - self.place).imag], [turned]])
+        moved.mean, moved._previews = mean(moved.members), {}
+        vars(moved).pop("stop", None)
+        return moved
 
     @cached_property
     def sigmas(self) -> tuple[float, float]:

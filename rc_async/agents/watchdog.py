@@ -4,7 +4,7 @@ import enum
 import math
 from collections import defaultdict
 
-from rc_async.errors import TripFailed
+from rc_async.errors import NoProgress
 
 _PATIENCE_S, _PATIENCE_DELAYS = 45.0, 25
 _LONGEST_TURN_S = 2.0
@@ -35,4 +35,4 @@ class ProgressWatchdog:
         self._at, lost_s = now, sum(self._lost_s.values())
         if lost_s > _PATIENCE_S + _PATIENCE_DELAYS * delay_s:
             cause = max(self._lost_s, key=self._lost_s.__getitem__)
-            raise TripFailed(f"The vehicle has come no nearer for {lost_s:.0f} s. {cause.value}")
+            raise NoProgress(f"The vehicle has come no nearer for {lost_s:.0f} s. {cause.value}")

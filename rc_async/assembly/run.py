@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+from functools import partial
 from typing import NamedTuple
 
 import structlog
@@ -21,7 +22,7 @@ from rc_async.assembly.demo import Demo
 from rc_async.assembly.page_store import PageStore
 from rc_async.assembly.real import make_detector, make_sightings, make_vehicle
 from rc_async.assembly.saved import saved_calibration, with_saved_floor
-from rc_async.assembly.simulated import make_world
+from rc_async.assembly.simulated import make_world, true_pose
 from rc_async.assembly.simulator_controls import SimulatorControls
 from rc_async.config.run import Config
 from rc_async.events import Configured, Ended, EventStream, Fault
@@ -82,7 +83,8 @@ async def open_run(
     async with AsyncExitStack() as stack:
         world = make_world(config.sim) if config.hw == "sim" else None
         sightings, vehicle = _make_devices(config, world, await _offload(stack), events)
-        controller = Controller(config, sightings, vehicle, policy, events)
+        truth = partial(true_pose, world) if world else None
+        controller = Controller(config, sightings, vehicle, policy, events, truth)
         demo = Demo(controller)
         # The stack is left in reverse, so the vehicle is stopped before these two are waited for.
         page = await _open_page(stack, Run(controller, demo), world, store)

@@ -2,9 +2,11 @@
 
 import math
 
+from rc_async.config.choices import SimVehicle
 from rc_async.config.run import SimConfig
-from sims.chassis import PRESETS
-from sims.physics.chassis import PHYSICAL_PRESETS
+from rc_async.plugins import contract
+from sims.chassis import PRESETS, Chassis
+from sims.physics.chassis import PHYSICAL_PRESETS, PhysicalChassis
 from sims.pose import Pose
 from sims.sightings import THESIS_NOISE_PX
 from sims.timing import Timing
@@ -12,9 +14,20 @@ from sims.view import View
 from sims.world import World
 
 
+def true_pose(world: World, time: float) -> contract.Pose:
+    """In the image, with the heading of the body and not of its tag."""
+    x, y, tag_heading = world.body.pose_at(time)
+    shown = world.view.show(Pose(x, y, tag_heading - math.radians(world.chassis.tag_angle_deg)))
+    return contract.Pose(shown.x, shown.y, math.remainder(shown.heading_rad, math.tau))
+
+
+def chassis_of(vehicle: SimVehicle) -> Chassis | PhysicalChassis:
+    return PHYSICAL_PRESETS.get(vehicle) or PRESETS[vehicle]
+
+
 def make_world(config: SimConfig) -> World:
     return World(
-        PHYSICAL_PRESETS.get(config.vehicle) or PRESETS[config.vehicle],
+        chassis_of(config.vehicle),
         Pose(*config.start, math.radians(config.heading_deg)),
         config.seed,
         View.of_width(config.width, config.tilt_deg, config.mirrored),

@@ -7,7 +7,6 @@ from cyclopts import Parameter
 
 from hal.errors import InputError
 from rc_async.cli.options import Flag, RunOptions, parse_route
-from rc_async.config.choices import AgentName
 
 
 def drive(
@@ -15,7 +14,8 @@ def drive(
     target: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None,
     path: Path | None = None,
     speed: float | None = None,
-    agent: AgentName | None = None,
+    agent: str | None = None,
+    estimator: str | None = None,
     options: RunOptions | None = None,
     policy: Path | None = None,
     picture: Path | None = None,
@@ -38,7 +38,9 @@ def drive(
     speed
         The most that a timed vehicle may drive at, in pixels a second.
     agent
-        One of the thesis's three, or the predictive one (the default).
+        predictive (the default), the thesis's wait, naive or kalman, or your own controller as FILE.py:NAME.
+    estimator
+        Your own estimator, as FILE.py:NAME.
     policy
         A DQN other than the shipped one.
     picture
@@ -67,6 +69,7 @@ def drive(
         path=path,
         speed_px_s=speed,
         agent=agent,
+        estimator=estimator,
         policy=policy,
         ui=page,
         recording=recording,

@@ -18,7 +18,9 @@ Flag = Annotated[bool, Parameter(negative=(), show_default=False)]
 _MISTAKEN_KEY = re.compile(r"^options: ([a-z_.]*[a-z])[.\d]*:", re.MULTILINE)
 _OPTION_BY_KEY = {
     "add_delay_ms": "--add-delay",
+    "agent": "--agent",
     "delay_ms": "--delay",
+    "estimator": "--estimator",
     "sim.seed": "--seed",
     "speed_px_s": "--speed",
     "tag_id": "--tag-id",

@@ -5,9 +5,10 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from rc_async.config.calibration import Calibration
-from rc_async.config.choices import AgentName, Hardware, SimVehicle
+from rc_async.config.choices import Hardware, SimTiming, SimVehicle
 from rc_async.config.devices import DevicesConfig
 from rc_async.config.floor import FloorConfig, LensConfig
+from rc_async.config.plugins import BUILT_IN_AGENTS, AgentSpec, EstimatorSpec
 from rc_async.config.polygon import Polygon
 from rc_async.config.section import FilePath, Point, Section, Target
 from rc_async.config.watching import RecordingConfig, UiConfig
@@ -40,7 +41,7 @@ class SimConfig(Section):
     heading_deg: float = 0.0
     delay_ms: float = Field(default=260.0, ge=0, le=10_000)
     lost_fraction: float = Field(default=0.02, ge=0, le=1)
-    timing: Literal["steady", "bursts", "steps", "wander", "stalls"] = "steady"
+    timing: SimTiming = "steady"
     drops_frames: bool = False
     stamped: bool = False
     noise_px: float | None = Field(default=None, ge=0, le=100)
@@ -70,7 +71,8 @@ class Config(DevicesConfig):
     targets_m: tuple[Target, ...] = Field(default=(), max_length=10_000)
     path: FilePath | None = None
     """A CSV or SVG file, in place of targets."""
-    agent: AgentName = "predictive"
+    agent: AgentSpec = "predictive"
+    estimator: EstimatorSpec | None = None
     policy: FilePath | None = None
     delay_ms: float | None = Field(default=None, ge=0, le=10_000)
     add_delay_ms: float = Field(default=0.0, ge=0, le=10_000)
@@ -87,6 +89,23 @@ class Config(DevicesConfig):
     sim: SimConfig = SimConfig()
     ui: UiConfig = UiConfig()
     recording: RecordingConfig = RecordingConfig()
+
+    @property
+    def own_agent(self) -> str | None:
+        return None if self.agent in BUILT_IN_AGENTS else self.agent
+
+    @property
+    def is_predictive(self) -> bool:
+        """A user's controller runs inside the predictive agent."""
+        return self.agent == "predictive" or bool(self.own_agent)
+
+    @model_validator(mode="after")
+    def _the_plugins_have_work(self) -> Self:
+        if self.estimator and not self.is_predictive:
+            raise ValueError("the thesis's agents have their own estimators, so leave estimator out")
+        if self.own_agent and self.policy:
+            raise ValueError("your own agent uses no policy, so leave policy out")
+        return self
 
     @model_validator(mode="after")
     def _virtual_time_is_simulated(self) -> Self:

@@ -1,5 +1,6 @@
 """The tables as people read them, in the terminal and in the report."""
 
+from collections.abc import Sequence
 from string import Formatter
 from typing import NamedTuple
 
@@ -31,14 +32,19 @@ class Column(NamedTuple):
 
 AGENT, DELAY, RUNS = Column("Agent", "{agent}"), Column("Delay ms", "{delay_ms}"), Column("Runs", "{runs}")
 MISS, FAILED = Column("Miss px", "{miss_px:.1f}"), Column("Failed", "{failures}")
+FINAL, TRIP = Column("Final px", "{final_px:.1f}"), Column("Trip s", "{duration_s:.1f}")
 
-SUMMARY = (
+_SUMMARY = (
     AGENT,
     DELAY,
     RUNS,
+    FINAL,
+    TRIP,
+    Column("Path RMS px", "{cross_track_rms_px:.1f}"),
+    Column("Path px/s", "{mean_speed_px_s:.0f}"),
+    Column("Filter acted", "{interventions:.1f}"),
     MISS,
     Column("% in 30 px", "{within_30_px_percent:.0f}"),
-    Column("Final px", "{final_px:.1f}"),
     Column("Time to P1/P2/P3 s", "{time_to_p1_s:.1f}/{time_to_p2_s:.1f}/{time_to_p3_s:.1f}"),
     Column("Longest s", "{longest_s:.1f}"),
     FAILED,
@@ -47,7 +53,7 @@ SUMMARY = (
     Column("Delay error ms mean/worst", "{delay_error_ms:.0f}/{worst_delay_error_ms:.0f}"),
 )
 
-CELL = (AGENT, DELAY, Column("Target", "{target}"), RUNS, MISS, FAILED)
+CELL = (AGENT, DELAY, Column("Target", "{target}"), RUNS, FINAL, TRIP, MISS, FAILED)
 
 PUBLISHED = (
     Column("Centroid", "{centroid_x:.0f}, {centroid_y:.0f}"),
@@ -57,3 +63,8 @@ PUBLISHED = (
     Column("T_dmin ms / sd", "{t_dmin_ms:.0f} / {t_dmin_sd_ms:.0f}"),
 )
 """The thesis has these too, under the same keys with `thesis_` before them."""
+
+
+def summary(rows: Sequence[Row]) -> list[Column]:
+    """Those that some row has a figure for."""
+    return [column for column in _SUMMARY if any(map(column.text, rows))]

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal, NamedTuple
 
-from rc_async.config.choices import AgentName
+from rc_async.config.choices import AgentName, SimTiming, SimVehicle
 from rc_async.geometry.plane import Point
 
 SP0, SP1 = (60.0, 240.0), (70.0, 400.0)
@@ -52,6 +53,25 @@ SETUPS: dict[str, Setup] = {
 }
 FROM_SP1, FROM_ELSEWHERE = "recorded", "recorded-elsewhere"
 """The set-ups of recorded trips."""
+PATH, WITH_ESTIMATOR = "path", " + "
+"""The name of a path's target, and what joins a user's estimator to an agent's name."""
+
+
+@dataclass(frozen=True)
+class Rig:
+    """What all of an experiment's runs share."""
+
+    vehicle: SimVehicle = "thesis"
+    timing: SimTiming = "steady"
+    drops_frames: bool = False
+    path: Path | None = None
+    """It takes the place of the set-up's targets."""
+
+    def targets(self, setup: Setup) -> tuple[str, ...]:
+        return (PATH,) if self.path else setup.targets
+
+
+THESIS_RIG = Rig()
 
 
 class Condition(NamedTuple):
@@ -59,6 +79,7 @@ class Condition(NamedTuple):
 
     setup: str
     agent: str
+    """An `AgentVariant` or a user's FILE.py:NAME, and then any estimator of the user's."""
     delay_ms: int
 
 

@@ -18,6 +18,7 @@ from rc_async.geometry.homography import project
 from rc_async.geometry.plane import Point
 from rc_async.loop.field import make_arena
 from rc_async.loop.tracker import Tracker
+from rc_async.recording.path_figures import PathFigures
 
 _WARM_UP_S = 5.0
 _TRAIL_SPACING_PX = 6.0
@@ -52,6 +53,9 @@ class Run:
     thesis_squared_px: float
     delay_error_ms: float | None
     trail: Floats
+    interventions: int | None = None
+    """The safety filter's. Recordings do not hold them, and the thesis's agents have no filter."""
+    along_path: PathFigures | None = None
 
 
 def judge(log: RunLog, trip: Trip, truth: Truth, condition: Condition, target_name: str, source: str) -> Run:

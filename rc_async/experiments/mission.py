@@ -31,6 +31,7 @@ class Outcome:
     path: list[tuple[float, Pose]]
     """The truth, until the vehicle has come to rest, as far back as the world remembers."""
     calibration: Calibration | None
+    interventions: int = 0
 
 
 def run_mission(
@@ -60,6 +61,6 @@ def run_mission(
         duration_s = clock()
         await asyncio.sleep(_COASTING_S)
         calibration = controller.pilot.calibration() if controller.pilot else None
-        return Outcome(failure, duration_s, world.body.track(clock()), calibration)
+        return Outcome(failure, duration_s, world.body.track(clock()), calibration, controller.interventions)
 
     return run_in_virtual_time(mission())

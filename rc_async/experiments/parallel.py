@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 
-from rc_async.experiments.grid import Condition
+from rc_async.experiments.grid import THESIS_RIG, Condition, Rig
 from rc_async.experiments.judging import Run
 from rc_async.experiments.simulated import simulate
 
@@ -19,11 +19,15 @@ def usable_cores() -> int:
 
 
 def simulate_all(
-    conditions: Sequence[Condition], seeds: range, processes: int, policy: Path | None = None
+    conditions: Sequence[Condition],
+    seeds: range,
+    processes: int,
+    policy: Path | None = None,
+    rig: Rig = THESIS_RIG,
 ) -> Iterator[Run]:
     """The runs and their order are the same for any number of processes."""
     batches = [seeds[first : first + _SEEDS_PER_BATCH] for first in range(0, len(seeds), _SEEDS_PER_BATCH)]
-    jobs = [(condition, batch, policy) for condition in conditions for batch in batches]
+    jobs = [(condition, batch, policy, rig) for condition in conditions for batch in batches]
     if (processes := min(processes, len(jobs))) == 1:
         yield from chain.from_iterable(map(_simulate_job, jobs))
         return
@@ -32,7 +36,7 @@ def simulate_all(
         yield from chain.from_iterable(pool.imap(_simulate_job, jobs))
 
 
-def _simulate_job(job: tuple[Condition, range, Path | None]) -> list[Run]:
+def _simulate_job(job: tuple[Condition, range, Path | None, Rig]) -> list[Run]:
     return simulate(*job)
 
 

@@ -3,6 +3,7 @@
 import io
 from collections.abc import Sequence
 from html import escape
+from itertools import cycle
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -22,8 +23,11 @@ _AGENT_COLOURS = {
     "predictive-first": "#56b4e9",
     "predictive-aimed": "#332288",
 }
+_OWN_COLOURS = ("#009e73", "#cc79a7", "#000000", "#882255", "#999933", "#44aa99")
 _TARGET_COLOURS = ("#0072b2", "#009e73", "#cc79a7", "#e69f00")
 _QUANTITIES = {
+    "final_px": "Final distance (px)",
+    "duration_s": "Trip (s)",
     "miss_px": "Mean miss (px)",
     "d_min_px": "Centroid's distance (px)",
     "s_dmin_px": "S_dmin (px)",
@@ -52,31 +56,37 @@ def trajectories(runs: Sequence[Run]) -> str:
 
 
 def comparison(cells: Sequence[Row]) -> bytes:
-    """Figures 33 to 35 for one set-up, and the mean miss."""
+    """Figures 33 to 35 for one set-up, below the final distance, the time and the miss."""
     targets = list(grouped(cells, lambda row: row["target"]).items())[:_MOST_TARGETS]
-    figure = Figure(figsize=(11, 10))
+    figure = Figure(figsize=(11, 14))
     layout = {"left": 0.08, "right": 0.99, "top": 0.92, "bottom": 0.05, "hspace": 0.12, "wspace": 0.06}
     grid = figure.subplots(
         len(_QUANTITIES), len(targets), sharex=True, sharey="row", squeeze=False, gridspec_kw=layout
     )
+    agents, spare = grouped(cells, lambda row: row["agent"]), cycle(_OWN_COLOURS)
+    colours = {agent: _AGENT_COLOURS.get(agent) or next(spare) for agent in agents}
     for plots, (key, label) in zip(grid, _QUANTITIES.items(), strict=True):
         for plot, (_, rows) in zip(plots, targets, strict=True):
-            _draw(plot, rows, key)
+            _draw(plot, rows, key, colours)
         plots[0].set(ylabel=label, ylim=(0, None))
     for top, bottom, (name, _) in zip(grid[0], grid[-1], targets, strict=True):
         top.set_title(name)
         bottom.set_xlabel("Delay (ms)")
-    agents = grouped(cells, lambda row: row["agent"])
-    keys = [Line2D([], [], c=_AGENT_COLOURS[agent], marker="o", label=agent) for agent in agents]
+    keys = [Line2D([], [], c=colours[agent], marker="o", label=_label(agent)) for agent in agents]
     keys.append(Line2D([], [], c="black", ls=":", marker="s", mfc="white", label="as published"))
-    figure.legend(handles=keys, loc="upper center", ncols=len(keys), frameon=False)
+    figure.legend(handles=keys, loc="upper center", ncols=min(len(keys), 4), frameon=False)
     figure.savefig(drawing := io.BytesIO(), format="svg", metadata={"Date": None})
     return drawing.getvalue()
 
 
-def _draw(plot: Axes, cells: Sequence[Row], key: str) -> None:
+def _label(agent: str) -> str:
+    """Matplotlib reads a formula between dollar signs."""
+    return agent.replace("$", r"\$")
+
+
+def _draw(plot: Axes, cells: Sequence[Row], key: str, colours: dict[str, str]) -> None:
     for agent, rows in grouped(cells, lambda row: row["agent"]).items():
-        delays, colour = [row["delay_ms"] for row in rows], _AGENT_COLOURS[agent]
+        delays, colour = [row["delay_ms"] for row in rows], colours[agent]
         plot.plot(delays, [row[key] for row in rows], "o-", c=colour, ms=4)
         if printed := [(row["delay_ms"], value) for row in rows if (value := _as_published(row, key))]:
             plot.plot(*zip(*printed, strict=True), "s:", c=colour, mfc="white", ms=5)

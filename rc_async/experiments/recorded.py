@@ -8,7 +8,7 @@ import structlog
 from numpy.lib.stride_tricks import sliding_window_view
 
 from hal.errors import InputError
-from rc_async.experiments.grid import FROM_ELSEWHERE, FROM_SP1, SP1, TARGETS, Condition
+from rc_async.experiments.grid import FROM_ELSEWHERE, FROM_SP1, SP1, TARGETS, WITH_ESTIMATOR, Condition
 from rc_async.experiments.judging import Run, Truth, between, judge, measured_delay_s
 from rc_async.experiments.run_log import RunLog, Trip
 from rc_async.recording.reader import DamagedRecording, read_events
@@ -43,11 +43,12 @@ def _judged(log: RunLog, trip: Trip, source: str) -> Run | None:
         return None
     truth = _smoothed(np.array([(s.at - delay_s, s.sighting.x, s.sighting.y) for s in seen]), delay_s)
     config = trip.tracking.config
-    is_first = config.agent == "predictive" and not config.calibration
+    is_first = config.agent == "predictive" and not (config.calibration or config.estimator)
+    agent = WITH_ESTIMATOR.join(filter(None, (config.agent, config.estimator)))
     is_from_sp1 = trip.tracking.frame_size == (640, 480) and math.dist(truth.points[0], SP1) < _NEAR_START_PX
     condition = Condition(
         FROM_SP1 if is_from_sp1 else FROM_ELSEWHERE,
-        "predictive-first" if is_first and trip is log.trips[0] else config.agent,
+        "predictive-first" if is_first and trip is log.trips[0] else agent,
         _DELAY_CLASS_MS * round(1000 * delay_s / _DELAY_CLASS_MS),
     )
     names = {place: name for name, place in TARGETS.items()}

@@ -42,12 +42,14 @@ polyline { fill: none; stroke-width: 2.5; opacity: .55 } text { font-size: 24px;
 _GLOSSARY = """<p>The experiments of chapter 5 of Charkoftakis, <cite>Kalman Filters and their application in
 motion detection and tracking</cite> (University of West Attica, 2020). Its figures, from a real vehicle,
 stand <span class="thesis">in italics</span> under ours. Failed runs count in all of our figures.</p>
-<dl><dt>Miss<dd>The mean of each run's closest approach before it first stops for the target or turns back.
+<dl><dt>Final, Trip<dd>The mean true distance from the target at the end, and the mean time to get there.
+<dt>Filter acted<dd>The commands of a run that the safety filter shortened or refused.
+<dt>Miss<dd>The mean of each run's closest approach before it first stops for the target or turns back.
 <dt>d_min<dd>The distance from the target to the centroid of those closest points, in which misses to either
 side cancel. S_dmin and T_dmin are the path and the time to them. F over F-crit means a bias (5 % level).
 <dt>RMS<dd>The error of the present position: the agent's own, and the thesis's filter's in the same runs.
 <dt>predictive<dd>It has an earlier run's calibration, predictive-aimed its heading too, and predictive-first
-neither. The others are the thesis's.
+neither. wait, naive and kalman are the thesis's. Your own have that calibration.
 <dt>Paths<dd>Up to ten runs to each target. Dots are the closest points, and rings 30 px. Red runs failed.
 </dl>
 """
@@ -63,7 +65,8 @@ def html_report(runs: Sequence[Run], origin: str) -> str:
 
 def _section(runs: Sequence[Run]) -> Iterator[str]:
     cells = cell_rows(runs)
-    yield _table(columns.SUMMARY, (_plain(columns.SUMMARY, row) for row in summary_rows(runs)))
+    shown = columns.summary(summary := summary_rows(runs))
+    yield _table(shown, (_plain(shown, row) for row in summary))
     if len({run.condition.delay_ms for run in runs}) > 1:
         drawing = "data:image/svg+xml;base64," + base64.b64encode(comparison(cells)).decode()
         yield f'<h3>By delay</h3><img alt="The figures below, plotted by delay" src="{drawing}">'

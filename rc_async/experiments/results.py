@@ -20,13 +20,14 @@ REPORT = "report.html"
 _TABLES = {"summary.csv": summary_rows, "cells.csv": cell_rows, "runs.csv": run_rows}
 FILES = (*_TABLES, REPORT)
 _FORMULA_STARTS = tuple("=+-@\t\r")
-_TABLE_WIDTH = 130
+_TABLE_WIDTH = 400
 
 
 def in_order(runs: Sequence[Run]) -> list[Run]:
-    def place(run: Run) -> tuple[str, int, int, str]:
+    def place(run: Run) -> tuple[str, int, str, int, str]:
         setup, agent, delay_ms = run.condition
-        return setup, get_args(AgentVariant).index(agent), delay_ms, run.target_name
+        known = get_args(AgentVariant)
+        return setup, known.index(agent) if agent in known else len(known), agent, delay_ms, run.target_name
 
     return sorted(runs, key=place)
 
@@ -43,13 +44,14 @@ def print_summary(runs: Sequence[Run]) -> None:
     console = Console(markup=False, highlight=False, width=_TABLE_WIDTH)
     for setup, rows in grouped(summary_rows(runs), lambda row: row["setup"]).items():
         table = Table(title=setup, title_justify="left", box=None, pad_edge=False)
-        for column in columns.SUMMARY:
+        shown = columns.summary(rows)
+        for column in shown:
             width = max(map(len, [*column.heading.split(), *(column.text(row) for row in rows)]))
             table.add_column(
                 column.heading, justify="left" if column is columns.AGENT else "right", width=width
             )
         for row in rows:
-            table.add_row(*(column.text(row) for column in columns.SUMMARY))
+            table.add_row(*(column.text(row) for column in shown))
         console.print(table, "")
 
 

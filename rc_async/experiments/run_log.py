@@ -13,6 +13,7 @@ class Trip:
     ended_at: float
     tracking: TrackingStarted | None
     """The set-up that it ended under."""
+    path: tuple[Point, ...] = ()
     failure: str = "The run ended before the target was reached."
 
 
@@ -36,8 +37,8 @@ class RunLog:
                 self.estimates.append(event)
             case TrackingStarted():
                 self._tracking = event
-            case TripStarted(at, target):
-                self._trip = Trip(target, at, at, self._tracking)
+            case TripStarted(at, target, path):
+                self._trip = Trip(target, at, at, self._tracking, path)
                 self.trips.append(self._trip)
             case Arrived(at) if self._trip:
                 self._trip.ended_at, self._trip.failure, self._trip = at, "", None

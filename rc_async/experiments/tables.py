@@ -43,6 +43,7 @@ def run_rows(runs: Sequence[Run]) -> list[Row]:
             **_estimate_errors([run]),
             "delay_error_ms": run.delay_error_ms,
             "failure": run.failure,
+            **_driving([run]),
         }
         for run in runs
     ]
@@ -73,6 +74,7 @@ def cell_rows(runs: Sequence[Run]) -> list[Row]:
                 **_outcomes(cell),
                 **{f"thesis_{field}": printed and getattr(printed, field) for field in Published._fields},
                 "thesis_typo": typo and typo.note,
+                **_added(cell),
             }
         )
     return rows
@@ -84,7 +86,7 @@ def summary_rows(runs: Sequence[Run]) -> list[Row]:
     for condition, group in grouped(runs, lambda run: run.condition).items():
         times = {name: [run.approach.time_s for run in group if run.target_name == name] for name in TARGETS}
         means = {f"time_to_{name.lower()}_s": _mean(values) for name, values in times.items()}
-        rows.append({**condition._asdict(), **_outcomes(group), **means})
+        rows.append({**condition._asdict(), **_outcomes(group), **means, **_added(group)})
     return rows
 
 
@@ -102,6 +104,20 @@ def _outcomes(runs: Sequence[Run]) -> Row:
         **_estimate_errors(runs),
         "delay_error_ms": _mean(delay_errors),
         "worst_delay_error_ms": max(delay_errors, default=None),
+    }
+
+
+def _added(runs: Sequence[Run]) -> Row:
+    """They come last, so that the older columns keep their places."""
+    return {"duration_s": statistics.fmean(run.duration_s for run in runs), **_driving(runs)}
+
+
+def _driving(runs: Sequence[Run]) -> Row:
+    paths = [run.along_path for run in runs if run.along_path]
+    return {
+        "interventions": _mean([run.interventions for run in runs if run.interventions is not None]),
+        "cross_track_rms_px": _mean([path.rms_px for path in paths]),
+        "mean_speed_px_s": _mean([path.mean_speed_px_s for path in paths]),
     }
 
 

@@ -203,7 +203,7 @@ class OrderHandler:
             if isinstance(leg, FollowPath):
                 raise Refused(Reason.LINE_IN_ZONE if is_in_zone else Reason.LINE_OUTSIDE_FIELD) from None
             raise Refused(Reason.IN_ZONE if is_in_zone else Reason.OUTSIDE_FIELD) from None
-        if vehicle and self._controller.config.agent == "predictive" and depth_in_zones(pilot, vehicle) > 0:
+        if vehicle and self._controller.config.is_predictive and depth_in_zones(pilot, vehicle) > 0:
             raise Refused(Reason.VEHICLE_IN_ZONE)
 
     def _call_off(self, reason: str) -> None:

@@ -182,7 +182,7 @@ class View:
             return Notice("The vehicle has not been seen yet. If it has no tag, choose Learn.")
         if self._fault and now - self._fault.at < _NOTICE_LASTS_S:
             return Notice(self._fault.cause, "warning")
-        if pilot and pilot.arena.zones and controller.config.agent != "predictive":
+        if pilot and pilot.arena.zones and not controller.config.is_predictive:
             return Notice("This agent drives through zones. Only Predictive keeps out.", "warning")
         if self._simulation and self._simulation.is_demo_driving:
             return Notice("The demo route is driving. Choose a place in the picture to take over.")

@@ -2,7 +2,7 @@
 
 import asyncio
 import math
-from collections.abc import AsyncIterator, Iterable, Sequence
+from collections.abc import AsyncIterator, Callable, Iterable, Sequence
 from contextlib import asynccontextmanager
 from typing import Self, TypeVar
 
@@ -43,6 +43,8 @@ from rc_async.loop.orders import (
 from rc_async.loop.pilot import Pilot
 from rc_async.loop.trips import Trip, Trips
 from rc_async.loop.unseen import UNSEEN_MOVE_S, unseen_move
+from rc_async.plugins.contract import Pose
+from rc_async.plugins.loading import check_plugins
 from rc_async.policy.contract import Policy
 
 _GIVE_UP_AFTER_S = 30.0
@@ -61,7 +63,10 @@ class Controller:
         vehicle: Vehicle,
         policy: Policy,
         events: EventStream | None = None,
+        truth: Callable[[float], Pose] | None = None,
     ) -> None:
+        check_plugins(config)
+        self._truth, self._earlier_interventions = truth, 0
         self.config = config
         self.stream = events or EventStream()
         self.pilot: Pilot | None = None
@@ -114,6 +119,16 @@ class Controller:
     def pose(self) -> Estimated | None:
         """The estimate of the present, or None before the vehicle is found."""
         return self.pilot.tracker.estimate(self._loop.time()) if self.pilot else None
+
+    @property
+    def true_pose(self) -> Pose | None:
+        """Where a simulated vehicle really is. None for a real one."""
+        return self._truth(self._loop.time()) if self._truth else None
+
+    @property
+    def interventions(self) -> int:
+        """How many commands the safety filter has shortened or refused in this run."""
+        return self._earlier_interventions + (self.pilot.interventions if self.pilot else 0)
 
     def go_to(self, x: float, y: float, heading_deg: float | None = None) -> asyncio.Future[Arrived]:
         """Queue a trip. It may raise `TripFailed` or `InputError`; cancelling it stops the vehicle."""
@@ -207,6 +222,8 @@ class Controller:
 
     def reconfigure(self, config: Config) -> None:
         """Take up another field, agent or calibration. The devices stay as they are."""
+        if (config.agent, config.estimator) != (self.config.agent, self.config.estimator):
+            check_plugins(config)
         self._must_restart |= config.model_copy(update={"field": self.config.field}) != self.config
         # The vehicle may have turned since the start.
         self.config = config.model_copy(update={"start_heading_deg": None}) if self.pilot else config
@@ -253,7 +270,7 @@ class Controller:
         start = TrackingStarted(
             now, self.config, sighting.frame_size, vehicle.abilities, vehicle.round_trip_s, first
         )
-        pilot = Pilot(start, self._policy)
+        pilot, self._earlier_interventions = Pilot(start, self._policy), self.interventions
         self._must_restart = False
         self.stream.publish(start)
         self._check_trips(pilot)

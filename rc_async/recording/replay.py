@@ -20,7 +20,7 @@ class Moment:
     """The arrival of one sighting."""
 
     at: float
-    agent: AgentName
+    agent: str
     seen: Point
     is_moving: bool
     estimate: Estimated | None
@@ -44,7 +44,10 @@ class Moment:
 def replay_events(
     events: Iterable[Event], agent: AgentName | None = None, delay_s: float | None = None
 ) -> Iterator[Moment]:
-    """By default with the recorded estimator. `delay_s` is for scoring, in place of the recorded delay."""
+    """By default with the recorded estimator, but never a user's own.
+
+    `delay_s` is for scoring, in place of the recorded delay.
+    """
     return _with_hindsight(_estimated_again(events, agent), delay_s)
 
 
@@ -57,7 +60,8 @@ def _estimated_again(events: Iterable[Event], agent: AgentName | None) -> Iterat
             at, sighting = event.at, event.sighting
             tracker.observe(event)
             is_moving = tracker.commands.still_since > at
-            moment = Moment(at, start.config.agent, (sighting.x, sighting.y), is_moving, tracker.estimate(at))
+            name = "predictive" if start.config.own_agent else start.config.agent
+            moment = Moment(at, name, (sighting.x, sighting.y), is_moving, tracker.estimate(at))
         elif isinstance(event, Estimated) and moment:
             moment.recorded = event
         elif isinstance(event, CommandReport | LinkReport) and tracker:

@@ -30,6 +30,8 @@ def drive_and_report(config: Config, picture: Path | None) -> int:
     finally:
         if summary.has_moved or summary.has_arrived:
             print(summary.text())
+            if (controller := tolerance.controller) and (config.own_agent or config.estimator):
+                print(f"Commands that the safety filter shortened or refused: {controller.interventions}")
         if summary.has_moved and picture:
             _save(summary, picture)
     return 0

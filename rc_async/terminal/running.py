@@ -44,7 +44,7 @@ class ProgressLog:
     def __call__(self, event: Event) -> None:
         match event:
             case TrackingStarted(_, config, _, abilities) if config.speed_px_s:
-                if not (abilities.timed and config.agent == "predictive"):
+                if not (abilities.timed and config.is_predictive):
                     self._log.warning(
                         "The speed limit has no effect, since this vehicle or agent drives in steps"
                     )

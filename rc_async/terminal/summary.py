@@ -15,7 +15,7 @@ from rc_async.geometry.floor import Floor
 from rc_async.geometry.mapping import floor_for
 from rc_async.loop.field import make_arena, tag_side_on_floor
 from rc_async.pictures.trail import Trail
-from rc_async.terminal.path_figures import path_figures, smooth_line
+from rc_async.recording.path_figures import path_figures, smooth_line
 from rc_async.terminal.tolerance import ToleranceCheck
 
 _TRAIL_BGR, _TARGET_BGR, _ZONE_BGR, _WHITE = (235, 130, 30), (60, 60, 230), (40, 40, 40), (255, 255, 255)

@@ -20,7 +20,7 @@ export function showState(state) {
 }
 
 function describe(known, agent) {
-  if (!known) return agent === "predictive" ? "Not learnt yet" : "The thesis's figures";
+  if (!known) return ["wait", "naive", "kalman"].includes(agent) ? "The thesis's figures" : "Not learnt yet";
   const step = known.step_px.toFixed(0);
   if (known.power_percent) return `${step} px/s at ${known.power_percent} % power`;
   return `${step} px steps, ${known.turn_deg.toFixed(0)}° turns`;

@@ -18,8 +18,8 @@ from rc_async import (
 )
 from rc_async.cli.app import run
 from rc_async.cli.options import parse_route
+from rc_async.recording.path_figures import path_figures, smooth_line
 from rc_async.terminal import drive
-from rc_async.terminal.path_figures import path_figures, smooth_line
 
 EIGHT = Path(__file__).parents[3] / "examples/eight.svg"
 QUICK = '[sim]\nrender = false\nvehicle = "timed"\n'

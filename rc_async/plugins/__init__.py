@@ -1,0 +1,1 @@
+"""A user's own controller and estimator, adapted to the predictive agent."""

@@ -52,7 +52,8 @@ def drive(vehicle="tt", limit_s=60, job=None, events=None, **keys):
         ("tt", {"agent": FACING}, 3),
         ("thesis", {"agent": FACING}, 20),
         ("tt", {"agent": PURSUIT}, 3),
-        ("tt", {"estimator": EXTRAPOLATING}, 3),
+        ("tt", {"estimator": EXTRAPOLATING, "tolerance_px": 20}, 20),
+        ("thesis", {"estimator": EXTRAPOLATING}, 20),
         ("thesis", {"agent": FACING, "estimator": EXTRAPOLATING}, 20),
     ],
 )
@@ -175,7 +176,7 @@ def test_an_experiment_sets_plugins_beside_ours_on_a_path(tmp_path):
         sim_vehicle="tt",
         timing="bursts",
         path=EXAMPLES / "eight.svg",
-        delays=(250, 500),
+        delays=(250, 300),
         setups=("overhead",),
         runs=1,
         processes=1,

@@ -111,9 +111,11 @@ def _compare(run: _Runner, chassis: str, delay_s: float, seeds: range, tuning: r
             for each in settings
         }
 
-    def rank(runs: list[Summary]) -> tuple[bool, float]:
-        """The most accurate of those that keep up, or of all if none does."""
-        return not _median(runs, "shortfall") <= SPEED_MATCH, _median(runs, "rms_px")
+    def rank(runs: list[Summary]) -> tuple[int, int, float]:
+        """The most accurate of those that finish most often, and then keep up most often."""
+        errors = [run["rms_px"] for run in runs if "rms_px" in run]
+        slow = sum(run["shortfall"] > SPEED_MATCH for run in runs)
+        return -len(errors), slow, statistics.fmean(errors or [math.inf])
 
     late_s = [round(share * (delay_s + 0.15), 2) for share in _LATE_LOOKAHEADS]
     grid = [*product([True], late_s, _RADII_PX), *product([False], _LOOKAHEADS_S, _RADII_PX)]

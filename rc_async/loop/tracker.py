@@ -23,7 +23,7 @@ class Tracker:
         self.floor = floor_for(config, start.frame_size)
         self.commands = CommandHistory(start.at, start.round_trip_s)
         tag_side = tag_side_on_floor(
-            self.floor, start.frame_size, tag and tag.size_px, tag and (tag.x, tag.y)
+            self.floor, start.frame_size, tag.size_px if tag else None, (tag.x, tag.y) if tag else None
         )
         known = config.calibration
         applies = known and known.applies_to(start.frame_size, timed=start.abilities.timed)

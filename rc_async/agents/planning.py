@@ -53,6 +53,8 @@ class PlanningState:
             PlanningState(now, [rival], commands, arena) for rival in tracks[1:]
         ]
         self.most_heading_sigma = _IDENTIFYING_HEADING_SIGMA if self.rivals else _MOST_HEADING_SIGMA
+        self.may_cross_edge = True
+        """By a little, if a vehicle that cannot reverse has no other way to turn."""
         self.now, self.time = now, commands.start_of_next(now)
         self.track, self.link, self.arena = track, commands.link, arena
         self.model = track.ensemble.model

@@ -138,9 +138,7 @@ class PredictiveAgent:
             state, self._review_at = self._state(now, reference), now + _STEP_REVIEW_S
             remaining_s = allowed_s(state, plan.move, state.time_to_reach_s(plan.aim), elapsed_s)
             plan = self._plan = plan._replace(duration_s=elapsed_s + remaining_s)
-        # A step towards an aim is followed by the next at once, with no pause for its answer.
-        is_cut = plan.duration_s < plan.move.duration_s or (self._can_cut and plan.aim is not None)
-        cut_at = last.sent_at + min(plan.duration_s, plan.move.duration_s) if is_cut else math.inf
+        cut_at = last.sent_at + plan.duration_s if plan.duration_s < plan.move.duration_s else math.inf
         if now >= cut_at - _SOON_S:
             return None
         return Decision(plan.doing, review_at=min(cut_at, self._review_at) if is_open else cut_at)
@@ -156,6 +154,7 @@ class PredictiveAgent:
         self._watchdog.note_distance(reference.to_go(state.place), state.model.tag_side / 4)
         self._watchdog.hindrance = Hindrance.VEHICLE
         if is_by_hand:
+            state.may_cross_edge = False
             state.most_heading_sigma = (
                 math.inf
             )  # A spin that was asked for is not broken off to show the heading.

@@ -12,7 +12,7 @@ from rc_async.estimation.initialiser import TrackInitialiser
 from rc_async.estimation.predictive import PredictiveEstimator
 from rc_async.geometry.arena import Arena
 
-_MOST_SILENT, _MOST_WEAK, _MOST_CONTRADICTIONS = 3, 5, 2
+_MOST_SILENT, _MOST_WEAK, _MOST_CONTRADICTIONS = 3, 5, 3
 _LEAST_ROOM_TAGS = 0.1
 _SHORTEST_S = 0.04
 _LONGEST_STEP_S = 0.5
@@ -30,7 +30,7 @@ def check_probes(initialiser: TrackInitialiser) -> None:
         )
     elif initialiser.silent_probes >= _MOST_SILENT or initialiser.weak_probes >= _MOST_WEAK:
         cause = (
-            "The vehicle does not move when told to, even at full power. Is it stuck, or are its motors unpowered?"
+            "The vehicle does not move when told to, even at full power. It is stuck, or its motors are unpowered."
             f" If it did move, the picture is over {LONGEST_DELAY_S:g} s late."
         )
     else:

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from hal.contracts.vehicle import Drive, Move
+from hal.contracts.vehicle import FORWARD_S, Drive, Move, Step
 from rc_async.agents.planning import PlanningState, Preview
 from rc_async.agents.reachability import reachable_stops
 from rc_async.geometry.arena import Floats
@@ -16,12 +16,13 @@ from rc_async.motion.model import HEADING
 from rc_async.motion.sampling import mean, variance
 
 MARGIN_TAGS = 0.04
-_SIGMAS, _CREEP_SIGMAS = 3.5, 1.5
+_TURNING_ROOM_TAGS = 0.1
+_SIGMAS, _RIVAL_SIGMAS, _CREEP_SIGMAS = 3.5, 2.2, 2.0
 _HEADING_GROWTH = 0.08
 """A straight move adds less than this to the heading's sigma, and is not held back by it."""
 _CREEP_TAGS = 0.13
 """A vehicle that has been seen at rest may always move this far, since only motion shows its heading."""
-_LEEWAY_TAGS = 0.17
+_LEEWAY_TAGS = 0.15
 """How far over the line that may take one which cannot reverse. The tag is still in the picture there."""
 
 
@@ -34,9 +35,12 @@ def allowed_s(state: PlanningState, move: Move, wanted_s: float, elapsed_s: floa
     safe_s = math.inf
     for each in state, *state.rivals:
         preview = each.preview(move, horizon_s, steps=steps, elapsed_s=elapsed_s)
-        clear_s = _safe_s(each, preview) - late_s
+        margins = _margins(each, move, preview.times_s + (elapsed_s or 0.0))
+        clear_s = _safe_s(each, preview, margins, _SIGMAS if each is state else _RIVAL_SIGMAS) - late_s
         if clear_s < wanted_s and state.track.is_settled:
-            clear_s = max(clear_s, _creep_s(each, preview))
+            if state.may_cross_edge and isinstance(move, Step):
+                margins = np.where(margins > margins[0], 0.0, -_LEEWAY_TAGS * state.model.tag_side)
+            clear_s = max(clear_s, _creep_s(each, preview, margins))
         safe_s = min(safe_s, clear_s)
     if safe_s < math.inf and not is_drive:
         # Only a cut ends a step early, and a link that drops loses it.
@@ -46,26 +50,37 @@ def allowed_s(state: PlanningState, move: Move, wanted_s: float, elapsed_s: floa
     return min(safe_s, wanted_s, _first_crossing_s(state.preview(move, horizon_s).times_s, slacks))
 
 
-def _safe_s(state: PlanningState, preview: Preview) -> float:
-    arena, margin = state.arena, MARGIN_TAGS * state.model.tag_side
-    means, covariances = _moments(preview)
-    places, sigmas = reachable_stops(state, means), np.sqrt(covariances[0] + covariances[2])
-    reach = np.abs(places - state.place).max() + _SIGMAS * sigmas.max()
-    if arena.clearance_at((state.place.real, state.place.imag)) > reach + margin:
+def _margins(state: PlanningState, move: Move, times_s: Floats) -> Floats:
+    """A vehicle that cannot reverse must stop where it still has room to turn."""
+    margins, offset = np.full(len(times_s), MARGIN_TAGS * state.model.tag_side), state.tag_offset
+    if isinstance(move, Step):
+        is_forward = times_s > move.duration_s - FORWARD_S + 1e-6
+        margins[is_forward] += abs(offset) - offset.real + _TURNING_ROOM_TAGS * state.model.tag_side
+    return margins
+
+
+def _safe_s(state: PlanningState, preview: Preview, margins: Floats, sigmas: float) -> float:
+    arena, (means, covariances) = state.arena, _moments(preview)
+    places, spreads = reachable_stops(state, means), np.sqrt(covariances[0] + covariances[2])
+    reach = np.abs(places - state.place).max() + sigmas * spreads.max()
+    if arena.clearance_at((state.place.real, state.place.imag)) > reach + margins[-1]:
         return math.inf
     clearances = arena.clearance(places.real.ravel(), places.imag.ravel()).reshape(places.shape)
-    slacks = arena.slack(means[0], means[1], covariances, _SIGMAS)[1], clearances.min(axis=1) - sigmas
-    # A vehicle that is too near already may still do what makes that no worse.
-    return min(_first_crossing_s(preview.times_s, slack - min(slack[0] - 0.01, margin)) for slack in slacks)
+    slacks = arena.slack(means[0], means[1], covariances, sigmas)[1], clearances.min(axis=1) - spreads
+    return min(_first_crossing_s(preview.times_s, _above(slack, margins)) for slack in slacks)
 
 
-def _creep_s(state: PlanningState, preview: Preview) -> float:
-    tag_side, (means, covariances) = state.model.tag_side, _moments(preview)
+def _creep_s(state: PlanningState, preview: Preview, margins: Floats) -> float:
+    means, covariances = _moments(preview)
     moved = np.sqrt(mean((preview.stops[:2] - state.members[:2, None]) ** 2).sum(axis=0))
     clearances = state.arena.slack(means[0], means[1], covariances, _CREEP_SIGMAS)[1]
-    least = 0.0 if state.model.can_reverse else -_LEEWAY_TAGS * tag_side
-    slacks = _CREEP_TAGS * tag_side - moved, clearances - min(least, clearances[0] - 0.01)
-    return min(preview.times_s[-1], *(_first_crossing_s(preview.times_s, slack) for slack in slacks))
+    slacks = _CREEP_TAGS * state.model.tag_side - moved, _above(clearances, margins)
+    return float(min(preview.times_s[-1], *(_first_crossing_s(preview.times_s, slack) for slack in slacks)))
+
+
+def _above(clearances: Floats, margins: Floats) -> Floats:
+    """A vehicle that is too near already may still do what makes that no worse."""
+    return np.asarray(clearances - np.minimum(clearances[0] - 0.01, margins))
 
 
 def _moments(preview: Preview) -> tuple[Floats, Floats]:

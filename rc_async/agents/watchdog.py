@@ -6,7 +6,7 @@ from collections import defaultdict
 
 from rc_async.errors import NoProgress
 
-_PATIENCE_S, _PATIENCE_DELAYS = 45.0, 25
+_PATIENCE_S, _PATIENCE_DELAYS = 70.0, 20
 _LONGEST_TURN_S = 2.0
 """Between decisions. A longer gap is a pause that the user or a device made."""
 

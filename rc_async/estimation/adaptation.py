@@ -46,7 +46,7 @@ class DelayDrift:
     """The delay as a random walk, whose rate is fitted to its own corrections (expectation-maximisation)."""
 
     def __init__(self) -> None:
-        self._rate = 0.03**2
+        self._rate = 0.025**2
         self._earlier: tuple[float, float, float] | None = None
 
     def apply(self, ensemble: Ensemble, duration_s: float, skip_s: float) -> None:

@@ -15,7 +15,9 @@ class ClutterFilter:
         self._clutter: deque[Fix] = deque(maxlen=24)
 
     def rejects(self, fix: Fix, radius: float) -> bool:
-        near = sum(fix.at - old.at < _MEMORY_S and abs(fix.place - old.place) < radius for old in self._clutter)
+        near = sum(
+            fix.at - old.at < _MEMORY_S and abs(fix.place - old.place) < radius for old in self._clutter
+        )
         if near > 1:
             self.suspect(fix)
         return near > 1

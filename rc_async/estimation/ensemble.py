@@ -221,7 +221,7 @@ class Ensemble:
             if record.may_be_lost:
                 starts[draws[1] > 0] = math.inf
             if record.duration_s and not isinstance(record.command, Halt):
-                is_new_move |= since <= record.sent_at
+                is_new_move |= since <= record.start < until
                 begin = np.maximum(starts, since)
                 for phase in self.model.phases(record.command):
                     if record.start + phase.until_s + doubt_s > since:

@@ -50,7 +50,7 @@ class DivergenceMonitor:
     def note_travel(self, tags: float) -> None:
         self._divergence_tags *= math.exp(-tags / _MEMORY_TAGS)
 
-    def note_disturbance(self, now: float, size_tags: float) -> None:
+    def note_disturbance(self, size_tags: float) -> None:
         """The vehicle is this far from where its commands should have taken it."""
         self._divergence_tags += size_tags
         if self._divergence_tags > _LOST_TAGS:

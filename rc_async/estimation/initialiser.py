@@ -10,7 +10,8 @@ from rc_async.estimation.contract import LONGEST_DELAY_S, Fix
 from rc_async.estimation.departure import Departure, find_departure
 from rc_async.estimation.noise import NoiseModel, Rest
 
-_FIXES_TO_SETTLE, _FIXES_TO_JUDGE_NOISE = 5, 30
+_FIXES_TO_SETTLE, _FIXES_TO_TRUST, _FIXES_TO_JUDGE_NOISE = 5, 9, 30
+"""A few sightings under correlated noise can look steady by chance."""
 _FIXES_KEPT = 45
 _SETTLING_S = 0.6
 _SAME_PLACE_TAGS = 0.5
@@ -19,7 +20,7 @@ _FORGET_AFTER_S = 1.5
 _REACH_TAGS = 3.5
 _LEAST_SIGMA_TAGS = 0.004
 _VAGUEST_DELAY_S = 0.07
-_TELLING_SIGMAS, _TELLING_TAGS = 4.0, 0.05
+_TELLING_SIGMAS, _CERTAIN_SIGMAS, _TELLING_TAGS = 4.0, 16.0, 0.05
 _SLOWEST_TAGS_S = 0.35
 _SAME_DELAY_S = 0.55
 _SHARP_TAGS = 0.022
@@ -71,9 +72,10 @@ class TrackInitialiser:
         return sorted(candidates, key=len, reverse=True) if all(map(self._is_settled, candidates)) else []
 
     def _is_settled(self, fixes: deque[Fix]) -> bool:
-        if not _FIXES_TO_SETTLE <= len(fixes) < _FIXES_TO_JUDGE_NOISE:
-            return len(fixes) >= _FIXES_TO_SETTLE
-        return self._noise.rest(fixes).place_sigma < _SHARP_TAGS * self._tag_side
+        if len(fixes) < (_FIXES_TO_TRUST if self._must_agree else _FIXES_TO_SETTLE):
+            return False
+        is_sharp = self._noise.rest(fixes).place_sigma < _SHARP_TAGS * self._tag_side
+        return is_sharp or len(fixes) >= _FIXES_TO_JUDGE_NOISE
 
     def observe(self, fix: Fix) -> Start | None:
         if self._last_move is not self._commands.last_move:
@@ -107,25 +109,34 @@ class TrackInitialiser:
         if moved < _REACH_TAGS * self._tag_side:
             fixes.append(fix)
             if moved > 2 * rest.sigma:
-                self._departure = find_departure(fixes, probe.start, duration_s, _LEAST_SIGMA_TAGS * self._tag_side)
-                if (found := self._departure) and self._is_telling(found, rest.sigma, duration_s):
+                self._departure = find_departure(
+                    fixes, probe.start, duration_s, _LEAST_SIGMA_TAGS * self._tag_side
+                )
+                if (found := self._departure) and self._is_telling(found, probe, fixes):
                     return Start(probe, found, list(fixes))
         found = self._departure if self._departure and self._departure.distance > 3 * rest.sigma else None
         delay_s = found.delay_s + 3 * found.delay_sigma_s if found else LONGEST_DELAY_S
         if probe.stage is Stage.REFUSED or fix.stamp > probe.end + delay_s + _SETTLING_S:
-            # It may have moved while nobody was looking, or never have been told to.
-            was_missed = probe.may_be_lost or probe.stage is Stage.REFUSED or moved > self._tag_side / 4
-            self.silent_probes += not (found or was_missed)
+            has_moved = moved > max(self._tag_side / 4, _TELLING_SIGMAS * rest.sigma)
+            was_told = not probe.may_be_lost and probe.stage is not Stage.REFUSED
+            self.silent_probes += was_told and not (found or has_moved)
+            self.contradictions += has_moved and not found
             self.weak_probes += bool(found and found.distance < self._tag_side / 8)
             self.contradictions += bool(found and self._last_delay_s is not None and not self._agrees(found))
             self._last_delay_s, self._must_agree = found and found.delay_s, True
             self.probe, self._places, self._seen_from = None, [], fix.stamp
         return None
 
-    def _is_telling(self, found: Departure, sigma: float, duration_s: float) -> bool:
-        slowest = _SLOWEST_TAGS_S * self._tag_side * duration_s / (1 + self.weak_probes) ** 2
-        is_far = found.distance > max(_TELLING_SIGMAS * sigma, _TELLING_TAGS * self._tag_side, slowest)
-        is_sharp = found.delay_sigma_s < _VAGUEST_DELAY_S and found.delay_s < LONGEST_DELAY_S - _VAGUEST_DELAY_S
+    def _is_telling(self, found: Departure, probe: CommandRecord, fixes: deque[Fix]) -> bool:
+        before = [fix for fix in fixes if fix.stamp < probe.start + found.delay_s] or [fixes[0]]
+        sigmas = _TELLING_SIGMAS if len(before) >= _FIXES_TO_TRUST else _CERTAIN_SIGMAS
+        slowest = _SLOWEST_TAGS_S * (probe.end - probe.start) / (1 + self.weak_probes) ** 2
+        is_far = found.distance > max(
+            sigmas * self._noise.rest(before).sigma, max(_TELLING_TAGS, slowest) * self._tag_side
+        )
+        is_sharp = (
+            found.delay_sigma_s < _VAGUEST_DELAY_S and found.delay_s < LONGEST_DELAY_S - _VAGUEST_DELAY_S
+        )
         # After a probe that came to nothing, what is seen may be that one at last.
         return is_far and is_sharp and (self._agrees(found) or not self._must_agree)
 

@@ -21,6 +21,8 @@ _FRESH = 1 - _CORRELATIONS**2
 _LEAST_TAGS = 0.008
 """Under motion no detector is better than this, however still its readings are at rest."""
 _LEAST_HEADING_RAD = math.radians(0.7)
+_CAUTION = 0.75
+"""The quantile of the correlation that the filter is given. Too low a one does more harm than too high."""
 _MEMORY = 0.85
 """The weight that earlier stops keep at each new one."""
 
@@ -70,7 +72,7 @@ class NoiseModel:
         weights = np.exp(log_weights - log_weights.max())
         weights /= weights.sum()
         variances = sums.squares / max(sums.freedom - 2, 1.0)
-        likeliest = int(np.searchsorted(weights.cumsum(), 0.5))
+        likeliest = int(np.searchsorted(weights.cumsum(), _CAUTION))
         return Rest(
             complex(weights.dot(places)),
             math.sqrt(weights.dot(variances / _information(len(fixes)))),

@@ -16,11 +16,11 @@ _CHANGES_S = np.arange(-50, 41) * 0.02
 _NO_CHANGE = 50
 _OUTLIER_COST = 30.0
 _GOOD_FIT_COST = 6.0
-_CHANGE_COST = 9.0
-"""Twice the log of the odds against a change."""
+_CHANGE_COSTS = 7.0 + np.abs(_CHANGES_S) * np.where(_CHANGES_S < 0, 24.0, 10.0)
+"""Twice the log of the odds against each. To take the picture for fresher than it is does the more harm."""
 _FIXES_PER_SAMPLE = 2.5
 """The forecast's errors are alike in neighbouring frames, so these do not count as independent."""
-_SLIP_TAGS, _SLIP_RAD = 0.04, 0.06
+_SLIP_TAGS, _SLIP_RAD = 0.06, 0.08
 """An error this small is better explained by the wheels."""
 
 
@@ -36,9 +36,11 @@ def find_delay_change(forecast: Ensemble, fixes: Sequence[Fix], noise: Rest) -> 
     costs = _costs(forecast, fixes, delays, noise)
     costs[:, (delays < -fixes[-1].age_s - TICK_S) | (delays > LONGEST_DELAY_S)] = _OUTLIER_COST
     gains = (costs[::-1, _NO_CHANGE, None] - costs[::-1]).cumsum(axis=0)[::-1][:-1]
-    first, best = np.unravel_index(gains.argmax(), gains.shape)
-    evidence = gains[first] / min(max((len(fixes) - first) / 2, 1.0), _FIXES_PER_SAMPLE)
-    if evidence[best] < _CHANGE_COST or np.quantile(costs[first:, best], 0.75) > _GOOD_FIT_COST:
+    samples = np.minimum(np.maximum(np.arange(len(fixes), 1, -1) / 2, 1.0), _FIXES_PER_SAMPLE)
+    evidences = gains / samples[:, None] - _CHANGE_COSTS
+    first, best = np.unravel_index(evidences.argmax(), evidences.shape)
+    evidence = evidences[first]
+    if evidence[best] < 0 or np.quantile(costs[first:, best], 0.75) > _GOOD_FIT_COST:
         return None
     shares = np.exp((evidence - evidence[best]) / 2).cumsum()
     quantiles = (np.arange(MEMBERS) + 0.5) / MEMBERS * shares[-1]

@@ -1,5 +1,6 @@
 """One vehicle followed through its sightings: each is fused, re-timed, taken for a disturbance, or ignored."""
 
+import cmath
 import math
 from collections import deque
 from collections.abc import Sequence
@@ -24,8 +25,10 @@ _GATE_NIS = 20.0
 _CUSUM_SLACK, _CUSUM_LIMIT = 2.5, 14.0
 _CHECKPOINT_EVERY_S = 0.4
 _NEAR_TAGS, _CLUTTER_SIGMAS = 1.0, 5.0
-_STILL_TAGS_S = 0.04
+_STILL_TAGS_S, _TELLING_TAGS = 0.04, 0.12
 _LONGEST_REST = 150
+_FORGETTING = 0.08
+"""Seconds of delay a second."""
 
 
 class Track:
@@ -51,7 +54,7 @@ class Track:
         self._checkpoints: deque[tuple[Ensemble, list[Fix]]] = deque(maxlen=3)
         self._misfits: list[Innovation] = []
         self._clutter = ClutterFilter()
-        self._cusum = self._unwandered_s = 0.0
+        self._cusum = self._unwandered_s = self._longest_delay_s = 0.0
         self._tuner, self._delay_drift = ProcessNoiseTuner(), DelayDrift()
 
     @property
@@ -67,6 +70,11 @@ class Track:
     @property
     def turns_as_told(self) -> bool:
         return bool(mean(self.ensemble.parameters[TURN_RATE]) > 0)
+
+    @property
+    def surely_seen_until(self) -> float:
+        """By the longest of the recent delays."""
+        return min(self.newest.stamp - self._longest_delay_s, self.ensemble.seen_until)
 
     def rest(self) -> Rest:
         return self.noise_model.rest(self._rest)
@@ -113,7 +121,7 @@ class Track:
         distance, turn = math.hypot(*misfit.error[:2]), abs(misfit.error[2]) if len(misfit.error) > 2 else 0.0
         if not self._is_near(misfit):
             return
-        self.monitor.note_disturbance(misfit.fix.at, distance / tag_side + turn / 2)
+        self.monitor.note_disturbance(distance / tag_side + turn / 2)
         ensemble, shifts = self.ensemble, np.zeros((STATE_ROWS, 1))
         shifts[POSE, 0] = distance, distance, turn + min(distance / tag_side, 0.4)
         ensemble.seen_until = misfit.captured_at
@@ -134,6 +142,7 @@ class Track:
         if not (change := find_delay_change(forecast, fixes, self.noise)):
             return False
         self.ensemble, self._misfits, self._cusum = forecast, [], 0.0
+        self.newest = fixes[0]
         self._checkpoints.clear()
         self._clutter.acquit()
         del self._rest[:]
@@ -152,9 +161,8 @@ class Track:
         ensemble.fuse(innovation)
         self._misfits = []
         seen, tag_side = ensemble.state_at(ensemble.seen_until), ensemble.model.tag_side
-        speed, turn_rate = (
-            float(mean(np.abs(rate))) for rate in ensemble.model.velocity(seen, ensemble.coefficients)
-        )
+        speeds, turn_rates = ensemble.model.velocity(seen, ensemble.coefficients)
+        speed, turn_rate = float(mean(np.abs(speeds))), float(mean(np.abs(turn_rates)))
         is_seen_moving = speed / tag_side + turn_rate > _STILL_TAGS_S
         if is_seen_moving:
             self._unwandered_s += elapsed_s
@@ -164,23 +172,28 @@ class Track:
             self._delay_drift.update(ensemble, fix.at)
         self.monitor.note_travel(speed * elapsed_s / tag_side)
         if excess := self._tuner.update(ensemble, fix.at, is_moving=commands.is_moving):
-            self.monitor.note_disturbance(fix.at, excess / tag_side / 2)
-        self.confirmation.note(
-            float(mean(seen[HEADING])),
-            speed * elapsed_s,
-            max(0.12 * tag_side, 5 * self.noise.sigma),
-            is_measured=fix.heading_rad is not None,
-        )
-        delay_s, self.newest = fix.stamp - innovation.captured_at, fix
-        if (
-            not is_seen_moving
-            and innovation.captured_at - 2 * math.sqrt(variance(ensemble.parameters[DELAY]))
-            > commands.still_since
-        ):
+            self.monitor.note_disturbance(excess / tag_side / 2)
+        self._confirm(fix, float(mean(seen[HEADING])), float(mean(speeds)) * (elapsed_s > 0), turn_rate)
+        delay_s, delay_sigma_s = fix.stamp - innovation.captured_at, math.sqrt(variance(ensemble.parameters[DELAY]))
+        fading_s = _FORGETTING * max(fix.at - self.newest.at, 0.0)
+        self._longest_delay_s, self.newest = max(self._longest_delay_s - fading_s, delay_s + delay_sigma_s), fix
+        if not is_seen_moving and innovation.captured_at - 2 * delay_sigma_s > commands.still_since:
             self._note_rest(fix)
         elif self._rest:
             self._end_rest()
         self.monitor.note_fit(fix.at, innovation.captured_at, delay_s, is_settled=self.is_settled)
+
+    def _confirm(self, fix: Fix, heading_rad: float, speed: float, turn_rate: float) -> None:
+        if fix.heading_rad is not None:
+            self.confirmation.note_measured()
+            return
+        tag_side, travel = self.ensemble.model.tag_side, 0j
+        # In a turn on the spot, the tag's swing would pass for travel.
+        if abs(speed) / tag_side > max(turn_rate / 2, 4 * _STILL_TAGS_S):
+            travel = (fix.place - self.newest.place) * cmath.rect(math.copysign(1, speed), -heading_rad)
+        self.confirmation.note(heading_rad, travel, max(_TELLING_TAGS * tag_side, 4 * self.noise.sigma))
+        if self.confirmation.is_contradicted:
+            self.monitor.note_disturbance(math.inf)
 
     def _wander(self, driving_s: float) -> None:
         """Batteries sag and floors differ. This also keeps the ensemble from collapsing."""

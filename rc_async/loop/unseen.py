@@ -3,7 +3,7 @@
 from hal.contracts.vehicle import Abilities, Drive, Move, Step
 
 UNSEEN_MOVE_S = 0.35
-_DRIVING_PERCENT, _SPINNING_PERCENT = 45, 60
+_DRIVING_PERCENT, _SPINNING_PERCENT = 45, 55
 """Enough for stiff motors, and for tyres that skid."""
 
 

@@ -15,6 +15,8 @@ _CORNER_RAD = math.radians(55)
 """A hexagon keeps its corners, and an octagon becomes a circle."""
 _ROUNDING_TAGS = 0.02
 """Detail finer than this is taken for the rounding of the points."""
+_LONGEST_CHORD_TAGS = 0.6
+"""Points on a straight are kept this often, or the spline would take it for part of a bend."""
 _SPACING_TAGS = 0.05
 _SMOOTHING_SAMPLES = 9
 
@@ -37,18 +39,17 @@ class Curve(NamedTuple):
 
 def smooth_curves(points: Places, tag_side: float) -> list[Curve]:
     """Empty if all the points are at one place."""
-    knots = _simplified(points, _ROUNDING_TAGS * tag_side)
+    knots = _simplified(points, _ROUNDING_TAGS * tag_side, _LONGEST_CHORD_TAGS * tag_side)
     knots = knots[np.append(True, np.abs(np.diff(knots)) > 1e-6)]
     if len(knots) < 2:
         return []
-    # The turn at each knot is judged between its neighbours in the list, if those are not too near to tell.
     chords = np.diff(knots)
     corners = np.nonzero(np.abs(np.angle(chords[1:] / chords[:-1])) > _CORNER_RAD)[0] + 1
     ends = [0, *corners.tolist(), len(knots) - 1]
     return [_through(knots[first : last + 1], _SPACING_TAGS * tag_side) for first, last in pairwise(ends)]
 
 
-def _simplified(points: Places, tolerance: float) -> Places:
+def _simplified(points: Places, tolerance: float, longest: float) -> Places:
     """Douglas and Peucker's method, with distances to the segment so that a way there and back survives."""
     is_kept = np.zeros(len(points), bool)
     is_kept[[0, -1]] = True
@@ -60,7 +61,8 @@ def _simplified(points: Places, tolerance: float) -> Places:
         offsets, chord = points[first + 1 : last] - points[first], points[last] - points[first]
         along = np.minimum(np.maximum((offsets / chord).real, 0), 1) if chord else 0.0
         distances = np.abs(offsets - along * chord)
-        if distances[furthest := int(distances.argmax())] > tolerance:
+        furthest = int(distances.argmax()) if distances.max() > tolerance else len(distances) // 2
+        if distances.max() > tolerance or abs(chord) > longest:
             is_kept[middle := first + 1 + furthest] = True
             spans += [(first, middle), (middle, last)]
     return points[is_kept]

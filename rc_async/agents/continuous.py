@@ -120,7 +120,7 @@ class ContinuousSteering:
                 moves.is_spinning and self._is_under_way and abs(error) > 0.03
             )
             return moves.turn(wrap(heading_rad - state.heading)) if is_worthwhile and moves.is_slow else None
-        if sigma > 0.6 * HEADING_TOLERANCE_RAD and abs(error) < max(2 * sigma, 0.1):
+        if sigma > 0.5 * HEADING_TOLERANCE_RAD and abs(error) < max(2 * sigma, 0.1):
             # Only travel shows the heading, so it backs off and comes in again.
             length = _SHUNT_TAGS * self._model.tag_side
             return moves.straight(

@@ -46,6 +46,7 @@ class PredictiveAgent:
         self._can_cut = abilities.can_cut
         self._reference: Reference | None = None
         self._watchdog = ProgressWatchdog(0.0)
+        self._missed_headings: set[float] = set()
         self._plan: Plan | None = None
         """The move under way, with the duration that the safety filter allowed."""
         self._doing, self._review_at = WAITING, -math.inf
@@ -53,6 +54,7 @@ class PredictiveAgent:
     def decide(self, now: float, reference: Reference) -> Decision:
         if reference is not self._reference:
             self._reference, self._watchdog, self._review_at = reference, ProgressWatchdog(now), -math.inf
+            self._missed_headings.clear()
         if self._commands.link.dependable_for_s(now) < math.inf:
             self._watchdog.hindrance = Hindrance.LINK
         self._watchdog.check(now, self._estimator.delay_s or 0.0)
@@ -114,9 +116,10 @@ class PredictiveAgent:
             return None
         if goal.heading_rad is not None:
             facing = judge_heading(
-                self._state(now, reference), goal.heading_rad, self._steering.heading_tolerance_rad
+                self._state(now, reference), goal.heading_rad, self._steering.heading_tolerance_rad, len(self._missed_headings)
             )
             if facing is Verdict.MISSED:
+                self._missed_headings.add(self._commands.still_since)
                 return None
             verdict = facing or verdict
         return _checked(verdict)

@@ -12,11 +12,12 @@ from rc_async.estimation.initialiser import TrackInitialiser
 from rc_async.estimation.predictive import PredictiveEstimator
 from rc_async.geometry.arena import Arena
 
-_MOST_SILENT, _MOST_WEAK, _MOST_CONTRADICTIONS = 3, 5, 3
+_MOST_SILENT, _MOST_WEAK, _MOST_CONTRADICTIONS = 4, 5, 3
 _LEAST_ROOM_TAGS = 0.1
 _SHORTEST_S = 0.04
 _LONGEST_STEP_S = 0.5
 _TELLING_SIGMAS = 12.0
+_NOISY_TAGS, _SLOWER = 0.035, 0.6
 _SLOW_SHARE = 0.15
 """A slow vehicle's speed, as a share of the fastest's."""
 
@@ -62,8 +63,11 @@ def plan_probe(
             "The vehicle is outside the field, in a keep-out zone, or too near one to find which way it faces."
             " Move it clear."
         )
+    # A probe that showed little, or that noise may have hidden, is evidence that the vehicle is not a fast one.
+    is_noisy = rests[0].sigma > _NOISY_TAGS * model.tag_side
+    slowness = _SLOWER ** min(initialiser.weak_probes + initialiser.silent_probes * is_noisy, 2)
     move, fastest = model.probe(attempt), model.fastest_tags_s * model.tag_side
-    safe_s = (room - MARGIN_TAGS * model.tag_side) / fastest
+    safe_s = (room - MARGIN_TAGS * model.tag_side) / (fastest * slowness)
     if not can_cut:
         if safe_s < move.duration_s / 2:
             raise TripFailed(
@@ -77,5 +81,6 @@ def plan_probe(
         if min(wanted_s, safe_s) + link.lateness_s > link.dependable_for_s(now) and safe_s < move.duration_s:
             return None
         safe_s -= link.lateness_s
-    # Each probe that shows nothing is evidence that the vehicle is not one of the fastest.
-    return Plan(move, min(max(safe_s, _SHORTEST_S * 1.4**attempt), wanted_s), CALIBRATING)
+    # Near an edge, what is safe for the fastest vehicle may be too short to move any. A drive gains power instead.
+    shortest_s = _SHORTEST_S * (1.25 if isinstance(move, Drive) else 1.7) ** min(attempt, 3)
+    return Plan(move, min(max(safe_s, shortest_s), wanted_s), CALIBRATING)

@@ -21,7 +21,9 @@ def reachable_stops(state: PlanningState, stops: Floats) -> Places:
     and then have done the rest from the wrong pose.
     """
     ensemble, earlier = state.track.ensemble, state.track.confirmation.unconfirmed_headings
-    unseen = np.vstack([mean(ensemble.poses(state.track.surely_seen_until, state.now, _KNOTS)[1]), state.mean[POSE]])
+    unseen = np.vstack(
+        [mean(ensemble.poses(state.track.surely_seen_until, state.now, _KNOTS)[1]), state.mean[POSE]]
+    )
     x, y, headings = np.vstack([*((*unseen[0, :2], heading) for heading in earlier), unseen]).T
     places, (held, freed) = x + 1j * y, _pairs(len(x))
     ends = (stops[0] + 1j * stops[1])[:, None]

@@ -174,9 +174,15 @@ class Track:
         if excess := self._tuner.update(ensemble, fix.at, is_moving=commands.is_moving):
             self.monitor.note_disturbance(excess / tag_side / 2)
         self._confirm(fix, float(mean(seen[HEADING])), float(mean(speeds)) * (elapsed_s > 0), turn_rate)
-        delay_s, delay_sigma_s = fix.stamp - innovation.captured_at, math.sqrt(variance(ensemble.parameters[DELAY]))
+        delay_s, delay_sigma_s = (
+            fix.stamp - innovation.captured_at,
+            math.sqrt(variance(ensemble.parameters[DELAY])),
+        )
         fading_s = _FORGETTING * max(fix.at - self.newest.at, 0.0)
-        self._longest_delay_s, self.newest = max(self._longest_delay_s - fading_s, delay_s + delay_sigma_s), fix
+        self._longest_delay_s, self.newest = (
+            max(self._longest_delay_s - fading_s, delay_s + delay_sigma_s),
+            fix,
+        )
         if not is_seen_moving and innovation.captured_at - 2 * delay_sigma_s > commands.still_since:
             self._note_rest(fix)
         elif self._rest:

@@ -37,7 +37,7 @@ LOG_LAG, IMBALANCE, FRICTION, FRICTION_IMBALANCE, BREAKAWAY, BRAKING, IDLE_BRAKI
 _SIDES = np.array([[1.0], [-1.0]])
 _STANDING = 0.02
 """The speed below which friction rises to its value at rest."""
-_DISTURBANCE = np.array([[0.009, 0.005], [0.009, -0.005]])
+_DISTURBANCE = np.array([[0.012, 0.005], [0.012, -0.005]])
 """Forces that the model lacks, such as a caster's: from two independent sources to the two wheels."""
 _DISTURBANCE_MEMORY_S = 0.5
 _CALIBRATION_POWER = 0.75

@@ -18,6 +18,8 @@ X, Y, HEADING = range(3)
 """The tag's centre, and the way that the vehicle faces."""
 POSE, RATES, DISTURBANCES = slice(0, 3), slice(3, 5), slice(5, 7)
 STATE_ROWS = 7
+_TAGS_PER_RAD = 5.0
+"""Tyres slip as much in a turn of one radian as in this much travel."""
 
 DELAY, TAG_ANGLE, TAG_AHEAD, TAG_RIGHT, LOG_SPEED, TURN_RATE = range(6)
 """The parameters of every model. The turn rate is negative if the motors are swapped."""
@@ -122,7 +124,7 @@ class MotionModel(ABC):
         tags, radians = np.abs(distance) / self.tag_side, np.abs(angle)
         slip = self.slip
         angle += draws[2] * np.sqrt(slip.rad_per_tag**2 * tags + slip.rad_per_rad**2 * radians)
-        state[:2] += draws[:2] * (slip.tags_per_tag * self.tag_side * np.sqrt(tags + radians))
+        state[:2] += draws[:2] * (slip.tags_per_tag * self.tag_side * np.sqrt(tags + _TAGS_PER_RAD * radians))
         _carry_tag(state, coefficients, distance, angle)
         return state
 

@@ -14,6 +14,7 @@ from hal.contracts.vehicle import (
 from hal.contracts.vision import Camera, Detection, Detector, Frame, Sighting, SightingSource
 from hal.errors import DeviceError, InputError
 from hal.links.open import open_link
+from hal.robots.codec import Codec
 from hal.vehicle.driver import VehicleDriver
 from rc_async.assembly.run import open_controller
 from rc_async.config.loading import load_config
@@ -54,6 +55,7 @@ __all__ = [
     "Abilities",
     "Arrived",
     "Camera",
+    "Codec",
     "CommandReport",
     "Config",
     "Configured",

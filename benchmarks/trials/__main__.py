@@ -12,6 +12,7 @@ from benchmarks.trials.fault_table import faults
 from benchmarks.trials.hand import hand
 from benchmarks.trials.policy_gain import policy_gain
 from benchmarks.trials.random_missions import random_mission
+from benchmarks.trials.robots import robots
 from benchmarks.trials.route_table import routes
 from benchmarks.trials.soak import soak
 from benchmarks.trials.speed_table import speed
@@ -25,6 +26,7 @@ app = App(name="python -m benchmarks.trials")
 app.command(soak)
 app.command(camera_moves)
 app.command(routes)
+app.command(robots)
 app.command(faults)
 app.command(speed)
 app.command(hand)

@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from hal.contracts.vision import SightingSource
+from hal.robots.codec import Codec
+from hal.vehicle.dialects import NUMBERED, Dialect
 from rc_async.config.calibration import Calibration
 from rc_async.config.run import Config, FieldConfig
 from rc_async.geometry.plane import Point
@@ -94,6 +96,7 @@ class Route:
     world: World
     config: Config
     source: SightingSource
+    dialect: Dialect | Codec = NUMBERED
 
 
 def build_route(name: str, kind: Kind, delay_s: float, seed: int) -> Route:

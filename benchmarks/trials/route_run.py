@@ -72,7 +72,14 @@ def run_route(
     events.listen(note)
     began = time.process_time()
     outcome = run_mission(
-        world, route.config, policy, sightings=route.source, job=job, events=events, limit_s=limit_s
+        world,
+        route.config,
+        policy,
+        sightings=route.source,
+        job=job,
+        events=events,
+        limit_s=limit_s,
+        dialect=route.dialect,
     )
     cpu_s, scale, size = time.process_time() - began, world.view.scale, world.view.size
 

@@ -7,13 +7,13 @@ from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
-from benchmarks.trials.route_cases import CASES, KINDS, POOLS, Kind, build_route, case_of
+from benchmarks.trials.route_cases import CASES, KINDS, POOLS, Kind, Route, build_route, case_of
 from benchmarks.trials.route_run import Verdict, run_route
 from benchmarks.trials.run_log import Summary, crash_of, run_all
 from rc_async.assembly.run import make_policy
 from rc_async.config.run import Config
 
-_COLUMNS = (
+COLUMNS = (
     "case              kind  delay  finished  left  crossed  median s  ratio    within "
     " final px  claimed px  ellipse  CPU s"
 )
@@ -51,19 +51,22 @@ def routes(
     seeds, medians = range(first_seed, first_seed + count), {}
     jobs = {(row, seed): (case_of(row[0], seed), *row[1:], seed) for seed in seeds for row in rows}
     done = run_all(_judge, list(jobs.values()), log, processes)
-    print(_COLUMNS)
+    print(COLUMNS)
     for row in rows:
         name, kind, delay_s = row
         runs = {seed: done[jobs[row, seed]] for seed in seeds if jobs[row, seed] in done}
         times = [run["duration_s"] for run in runs.values() if not run["failure"]]
         median_s = medians[row] = statistics.median(times or [math.nan])
         ratio = median_s / medians.get(("steady", kind, delay_s), math.nan)
-        print(f"{name:17} {kind:5} {delay_s:5.2f} {_figures(list(runs.values()), median_s, ratio)}")
-        print(*_findings(runs, CASES[case_of(name, 0)].on_target), sep="", end="")
+        print(f"{name:17} {kind:5} {delay_s:5.2f} {format_figures(list(runs.values()), median_s, ratio)}")
+        print(*list_findings(runs, CASES[case_of(name, 0)].on_target), sep="", end="")
 
 
 def _judge(name: str, kind: Kind, delay_s: float, seed: int) -> Summary:
-    route = build_route(name, kind, delay_s, seed)
+    return summarise(build_route(name, kind, delay_s, seed))
+
+
+def summarise(route: Route) -> Summary:
     try:
         verdict = run_route(route, _policy())
     except Exception as error:  # One crash must not cost the other rows.
@@ -72,7 +75,7 @@ def _judge(name: str, kind: Kind, delay_s: float, seed: int) -> Summary:
     return figures | {"estimates": len(verdict.nees), "estimates_held": verdict.estimates_held}
 
 
-def _figures(runs: Sequence[Summary], median_s: float, ratio: float) -> str:
+def format_figures(runs: Sequence[Summary], median_s: float, ratio: float) -> str:
     def total(figure: str) -> float:
         return sum(run[figure] for run in runs)
 
@@ -88,7 +91,7 @@ def _figures(runs: Sequence[Summary], median_s: float, ratio: float) -> str:
     )
 
 
-def _findings(runs: dict[int, Summary], on_target: bool) -> list[str]:
+def list_findings(runs: dict[int, Summary], on_target: bool) -> list[str]:
     found: dict[str, list[int]] = defaultdict(list)
     for seed, run in runs.items():
         findings = {

@@ -1,1 +1,1 @@
-"""Byte pipes to a vehicle: serial and Bluetooth Low Energy."""
+"""Byte pipes to a vehicle: serial, Bluetooth Low Energy, TCP and WebSocket."""

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+from collections.abc import Sequence
 from typing import Self
 
 from bleak import BleakClient
@@ -37,10 +38,16 @@ class _Inbox:
 
 
 class BleLink:
-    def __init__(self, name_or_address: str = "", profile: Profile | None = None) -> None:
+    def __init__(
+        self, name_or_address: str = "", profile: Profile | None = None, others: Sequence[Profile] = ()
+    ) -> None:
+        """With no profile it tries the usual ones, and then the `others`."""
         self._wanted = name_or_address
         self._profile = profile
+        self._others = others
         self.identity = ""
+        self.write_uuid = ""
+        """Of the profile that was found."""
 
     async def __aenter__(self) -> Self:
         for tries_left in reversed(range(_CONNECT_TRIES)):
@@ -97,7 +104,8 @@ class BleLink:
             # bleak retries some failures by itself, and reports each as a disconnection.
             self._inbox.lost = False
             offered = self._client.services.characteristics.values()
-            self._commands, answers = choose_characteristics(offered, self._profile)
+            self._commands, answers = choose_characteristics(offered, self._profile, self._others)
+            self.write_uuid = self._commands.uuid
             await self._client.start_notify(answers, self._inbox.notified)
 
     async def _disconnect(self) -> None:

@@ -23,7 +23,7 @@ HM10 = Profile("ffe1", "ffe1")
 
 
 def choose_characteristics(
-    offered: Iterable[BleakGATTCharacteristic], own: Profile | None
+    offered: Iterable[BleakGATTCharacteristic], own: Profile | None, others: Iterable[Profile] = ()
 ) -> tuple[BleakGATTCharacteristic, BleakGATTCharacteristic]:
     """The one to write and the one to subscribe to, of the first profile whose properties fit."""
     offered = list(offered)
@@ -31,11 +31,11 @@ def choose_characteristics(
         each.uuid: each for each in offered if {"write", "write-without-response"} & {*each.properties}
     }
     notifying = {each.uuid: each for each in offered if {"notify", "indicate"} & {*each.properties}}
-    for profile in [own] if own else [NORDIC_UART, MICRO_BIT, HM10]:
+    for profile in [own] if own else [NORDIC_UART, MICRO_BIT, HM10, *others]:
         write_uuid, notify_uuid = map(normalize_uuid_str, profile)
         if write_uuid in writable and notify_uuid in notifying:
             return writable[write_uuid], notifying[notify_uuid]
-    wanted = "the UUIDs in the config" if own else "the Nordic UART or HM-10 service"
+    wanted = "the UUIDs of the config or its robot" if own else "the Nordic UART or HM-10 service"
     raise DeviceError(
         f"The BLE device does not offer {wanted}.",
         f"set link.write_uuid (it can take {', '.join(writable) or 'none'}) "

@@ -34,7 +34,7 @@ class Advertiser:
     name: str
     rssi_dbm: int | None
     """None for a device that is already connected to this machine."""
-    offers_uart: bool
+    services: frozenset[str] = frozenset()
 
     @property
     def runs_our_firmware(self) -> bool:
@@ -42,7 +42,7 @@ class Advertiser:
 
     @property
     def likely_vehicle(self) -> bool:
-        return self.offers_uart or self.runs_our_firmware
+        return bool({NORDIC_UART_SERVICE, HM10_SERVICE} & self.services) or self.runs_our_firmware
 
     def __str__(self) -> str:
         name = "".join(filter(str.isprintable, self.name)) or "no name"
@@ -56,7 +56,7 @@ async def scan(
     """Likely vehicles first, then the nearest first."""
     loop = asyncio.get_running_loop()
     connected = await bluez.connected_devices()
-    seen = {device.address: Advertiser(device, device.name or "", None, False) for device in connected}
+    seen = {device.address: Advertiser(device, device.name or "", None) for device in connected}
     over = asyncio.Event()
     end: asyncio.TimerHandle | None = None
 
@@ -68,9 +68,8 @@ async def scan(
             end = loop.call_later(delay_s, over.set)
 
     def note(device: BLEDevice, data: AdvertisementData) -> None:
-        offers_uart = bool({NORDIC_UART_SERVICE, HM10_SERVICE} & {*data.service_uuids})
         seen[device.address] = Advertiser(
-            device, data.local_name or device.name or "", data.rssi, offers_uart
+            device, data.local_name or device.name or "", data.rssi, frozenset(data.service_uuids)
         )
         end_within(seconds_left_after(seen[device.address]))
 

@@ -6,8 +6,7 @@ from collections.abc import Callable
 
 from hal.contracts.vehicle import Command, CommandReport, Drive, Halt, Stage
 from hal.vehicle.dialects import SEQ_MODULUS, Answer, Dialect, Words
-from hal.vehicle.orders import Order
-from hal.vehicle.round_trip import RoundTrip
+from hal.vehicle.orders import Order, OrderBook
 
 _SLOW_CLOCK = 1.1
 """Firmware's idea of a second may be this long."""
@@ -15,33 +14,16 @@ _BLIND_STOPS = 2
 """With no numbers, no answer proves that a stop arrived, so one that cuts a move is written this often."""
 
 
-class Conversation:
+class Conversation(OrderBook):
     def __init__(self, dialect: Dialect, report: Callable[[CommandReport], None]) -> None:
-        self.round_trip = RoundTrip()
-        self.locked = False
-        self.greeted = False
-        """A halt was answered on this connection."""
-        self._halt: Order | None = None
+        super().__init__(report)
+        self.can_cut = dialect.can_cut
         self._dialect = dialect
         self._words = dialect if isinstance(dialect, Words) else None
-        self._report = report
-        self._next_halt: Order | None = None
-        self._next_move: Order | None = None
-        self._running: Order | None = None
         self._writing: Order | None = None
         self._seqs_since_halt: set[int | None] = set()
         self._halt_cut_a_move = False
-        self._numbers = 0
         self._seq = -1
-
-    @property
-    def halting(self) -> bool:
-        return bool(self._halt or self._next_halt)
-
-    @property
-    def unanswered_since(self) -> float:
-        """When the newest halt was first written, if it still awaits its answer."""
-        return self._halt.sent_at if self._halt and not self._next_halt else math.inf
 
     def submit(self, command: Command, now: float, waiter: asyncio.Future[Stage] | None = None) -> None:
         if not self._dialect.encode(command, 0):
@@ -57,9 +39,6 @@ class Conversation:
             if self._words and self._words.can_cut and self._running:
                 self._submit_halt(Halt(), now, None)  # Such firmware may queue a move behind another.
             self._replace_next_move(self._order(command, waiter), now)
-
-    def drop(self, command: Command, now: float, waiter: asyncio.Future[Stage] | None) -> None:
-        self._finish(self._order(command, waiter), Stage.DROPPED, now)
 
     def begin_write(self, now: float) -> list[bytes]:
         """Act on what is overdue, and give what to write at once, if anything."""
@@ -98,7 +77,14 @@ class Conversation:
             return self._halt.written_at + self.round_trip.repeat_after_s(self._halt.writes)
         return self._move_deadline(self._running) if self._running else math.inf
 
-    def hear(self, answer: Answer, now: float) -> None:
+    def receive(self, received: bytes, now: float) -> bytes:
+        """Gives the bytes to put before the next ones."""
+        answers, rest = self._dialect.decode(received)
+        for answer in answers:
+            self._hear(answer, now)
+        return rest
+
+    def _hear(self, answer: Answer, now: float) -> None:
         halt, running = self._halt, self._running
         if answer.seq is None:
             if running:
@@ -113,30 +99,6 @@ class Conversation:
             self._hear_of_move(running, answer.stage, now)
         elif answer.stage is Stage.REFUSED and answer.seq in self._seqs_since_halt:
             self._start_afresh(Stage.UNCONFIRMED, now)
-
-    def lose_link(self, now: float) -> None:
-        written, unwritten = (self._running, self._halt), (self._next_halt, self._next_move)
-        self._running = self._halt = self._next_halt = self._next_move = None
-        self.greeted = False
-        for orders, stage in (written, Stage.UNCONFIRMED), (unwritten, Stage.DROPPED):
-            for order in filter(None, orders):
-                self._finish(order, stage, now)
-
-    def _submit_halt(self, halt: Halt, now: float, waiter: asyncio.Future[Stage] | None) -> None:
-        self.locked = halt.lock
-        replaced, newest = None, self._next_halt or self._halt
-        if not newest or newest.command != halt:
-            replaced, self._next_halt = self._next_halt, self._order(halt, waiter)
-        elif waiter:
-            newest.waiters.append(waiter)
-        self._replace_next_move(None, now)
-        if replaced:
-            self._finish(replaced, Stage.DROPPED, now)
-
-    def _replace_next_move(self, order: Order | None, now: float) -> None:
-        replaced, self._next_move = self._next_move, order
-        if replaced:
-            self._finish(replaced, Stage.DROPPED, now)
 
     def _move_deadline(self, move: Order) -> float:
         assert not isinstance(move.command, Halt)
@@ -166,30 +128,10 @@ class Conversation:
             self.round_trip.add(now - move.sent_at)
             self._report(CommandReport(now, move.number, move.command, stage))
 
-    def _start_afresh(self, running_stage: Stage, now: float) -> None:
-        """Whatever the vehicle is doing, and even if it has rebooted, a halt leaves it in a known state."""
-        running, self._running = self._running, None
-        self.submit(Halt(self.locked), now)
-        if running:
-            self._finish(running, running_stage, now)
-
-    def _order(self, command: Command, waiter: asyncio.Future[Stage] | None) -> Order:
-        self._numbers += 1
-        return Order(self._numbers - 1, command, [waiter] if waiter else [])
-
     def _begin(self, order: Order, cut: Order | None, now: float) -> list[bytes]:
         self._writing = order
         order.writes += 1
         if order.seq is None:
             order.seq = self._seq = (self._seq + 1) % SEQ_MODULUS
-            order.sent_at = now
-            if cut:
-                self._finish(cut, Stage.CUT, now)
-            self._report(CommandReport(now, order.number, order.command, Stage.SENT))
+            self._mark_sent(order, cut, now)
         return self._dialect.encode(order.command, order.seq)
-
-    def _finish(self, order: Order, stage: Stage, now: float) -> None:
-        for waiter in order.waiters:
-            if not waiter.done():
-                waiter.set_result(stage)
-        self._report(CommandReport(now, order.number, order.command, stage))

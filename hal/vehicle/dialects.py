@@ -14,6 +14,11 @@ _STAGE_BY_WORD = {b"GO": Stage.STARTED, b"OK": Stage.ENDED, b"ERR": Stage.REFUSE
 _LONGEST_LINE = 64
 
 
+def check_range(drive: Drive) -> None:
+    if max(abs(drive.left), abs(drive.right)) > 100 or not 0 <= drive.duration_ms <= LONGEST_DRIVE_MS:
+        raise ValueError(f"{drive} is outside the protocol's range")
+
+
 class Answer(NamedTuple):
     stage: Stage
     seq: int | None
@@ -32,8 +37,7 @@ class Numbered:
             case Halt(lock):
                 return [b"S %d\n" % seq if lock else b"E %d\n" % seq]
             case Drive(left, right, duration_ms):
-                if max(abs(left), abs(right)) > 100 or not 0 <= duration_ms <= LONGEST_DRIVE_MS:
-                    raise ValueError(f"{command} is outside the protocol's range")
+                check_range(command)
                 return [b"M %d %d %d %d\n" % (seq, left, right, duration_ms)]
 
     def decode(self, received: bytes) -> tuple[list[Answer], bytes]:

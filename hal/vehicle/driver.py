@@ -7,8 +7,10 @@ from typing import Self
 from hal.concurrency.alarm import Alarm
 from hal.contracts.vehicle import Abilities, Command, Drive, Halt, Link, LinkReport, Report, Stage
 from hal.errors import DeviceError, problem_of
+from hal.robots.codec import Codec
 from hal.vehicle.conversation import Conversation
 from hal.vehicle.dialects import NUMBERED, Dialect, Numbered
+from hal.vehicle.streaming import SetpointStream
 
 _WRITE_LIMIT_S = 2.0
 _GREETING_LIMIT_S = 5.0
@@ -23,22 +25,37 @@ class VehicleDriver:
     """A `Vehicle` over any `Link`. It can be entered once.
 
     While the link is down, every command is dropped at once; a halt still sets or clears the lock.
+    With a `Codec` it streams set-points to a robot's own firmware. `recognise` is asked for one once the link
+    is first open, and what it gives takes the place of the dialect.
     """
 
-    def __init__(self, link: Link, dialect: Dialect = NUMBERED) -> None:
+    def __init__(
+        self,
+        link: Link,
+        dialect: Dialect | Codec = NUMBERED,
+        recognise: Callable[[], Codec | None] = lambda: None,
+    ) -> None:
         self._link = link
-        self._dialect = dialect
-        self._talk = Conversation(dialect, self._report)
+        self._recognise = recognise
+        self._speak(dialect)
         self._listeners: list[Callable[[Report], None]] = []
-        self._timed = False
         self._connected = self._up = self._was_up = self._leaving = False
         self._loss: Exception | None = None
         self._failure: Exception | None = None
         self._alarm = Alarm()
 
+    def _speak(self, dialect: Dialect | Codec) -> None:
+        self._dialect = dialect
+        self._timed = isinstance(dialect, Codec) and dialect.proportional
+        self._talk: Conversation | SetpointStream = (
+            SetpointStream(dialect, self._report)
+            if isinstance(dialect, Codec)
+            else Conversation(dialect, self._report)
+        )
+
     @property
     def abilities(self) -> Abilities:
-        return Abilities(self._timed, self._dialect.can_cut)
+        return Abilities(self._timed, self._talk.can_cut)
 
     @property
     def ready(self) -> bool:
@@ -52,6 +69,11 @@ class VehicleDriver:
     def identity(self) -> str:
         """Which device this is, once entered. Empty if the link cannot tell."""
         return str(getattr(self._link, "identity", ""))
+
+    @property
+    def codec(self) -> Codec | None:
+        """Of a robot's own firmware. It is known for certain once entered."""
+        return self._dialect if isinstance(self._dialect, Codec) else None
 
     def listen(self, on_report: Callable[[Report], None]) -> None:
         self._listeners.append(on_report)
@@ -69,6 +91,12 @@ class VehicleDriver:
                 self._talk.locked = command.lock
             self._talk.drop(command, self._loop.time(), last_stage)
         return last_stage
+
+    def tell(self, message: bytes) -> None:
+        """Give a robot's own firmware something that is no command. A newer one replaces one that waits."""
+        assert isinstance(self._talk, SetpointStream)
+        self._talk.message = message
+        self._alarm.ring()
 
     async def __aenter__(self) -> Self:
         self._loop = asyncio.get_running_loop()
@@ -135,6 +163,12 @@ class VehicleDriver:
             self._was_up = False
             try:
                 async with self._link:
+                    if (
+                        self._dialect is NUMBERED
+                        and not self._first_up.done()
+                        and (codec := self._recognise())
+                    ):
+                        self._speak(codec)
                     await self._converse()
             except (DeviceError, OSError) as error:
                 if not self._first_up.done():
@@ -176,12 +210,23 @@ class VehicleDriver:
             now = self._loop.time()
             if now - talk.unanswered_since > self._silence_limit_s():
                 self._give_up()
-            if lines := talk.begin_write(now):
+            if lines := self._begin_write(now):
                 for line in lines:
                     await self._write(line)
                 talk.end_write(self._loop.time())
             else:
                 await self._alarm.sleep_until(talk.deadline)
+
+    def _begin_write(self, now: float) -> list[bytes]:
+        try:
+            return self._talk.begin_write(now)
+        except DeviceError:
+            raise
+        except Exception as error:  # A bug in a codec must not leave its robot driving.
+            if self._leaving:
+                raise
+            self._fail(error)
+            return []
 
     def _give_up(self) -> None:
         error = DeviceError(
@@ -214,10 +259,8 @@ class VehicleDriver:
         unread = b""
         try:
             while True:
-                answers, unread = self._dialect.decode(unread + await self._link.read())
-                for answer in answers:
-                    self._talk.hear(answer, self._loop.time())
-                    self._alarm.ring()
+                unread = self._talk.receive(unread + await self._link.read(), self._loop.time())
+                self._alarm.ring()
         except (DeviceError, OSError) as error:
             self._loss = error
             self._alarm.ring()

@@ -12,8 +12,10 @@ from hal.contracts.vehicle import Link, Vehicle
 from hal.contracts.vision import Camera, Detector, Frame, Offload, SightingSource
 from hal.errors import InputError
 from hal.links.open import open_link
+from hal.robots.catalogue import CODECS, ROBOT_UUIDS, robot_written_at
+from hal.robots.codec import Codec
 from hal.sightings.camera import CameraSightings
-from hal.vehicle.dialects import NUMBERED, Words
+from hal.vehicle.dialects import Words
 from hal.vehicle.driver import VehicleDriver
 from rc_async.config.devices import DevicesConfig
 
@@ -63,11 +65,53 @@ def make_sightings(
 
 
 def make_vehicle(config: DevicesConfig) -> Vehicle:
+    codec = _make_codec(config, config.robot) if config.robot else None
     if (link := _own_backend(config, "vehicle", Link, Vehicle)) is not None:
         if hasattr(link, "abilities"):
+            if codec:
+                raise InputError(
+                    f"--robot needs a link, and the backend {config.vehicle} is a whole vehicle."
+                )
             return cast(Vehicle, link)
     else:
-        write_uuid, notify_uuid = config.link.write_uuid, config.link.notify_uuid
-        uuids = (write_uuid, notify_uuid) if write_uuid and notify_uuid else None
-        link = open_link(config.vehicle, baud=config.link.baud, uuids=uuids)
-    return VehicleDriver(link, Words(**dict(config.words)) if config.words else NUMBERED)
+        link = _make_link(config, codec)
+    if codec:
+        return VehicleDriver(link, codec)
+    if config.words:
+        return VehicleDriver(link, Words(**dict(config.words)))
+
+    def recognise() -> Codec | None:
+        robot = robot_written_at(getattr(link, "write_uuid", "")) if _may_be_any_robot(config) else None
+        return _make_codec(config, robot) if robot else None
+
+    return VehicleDriver(link, recognise=recognise)
+
+
+def _make_codec(config: DevicesConfig, robot: str) -> Codec:
+    """A robot's settings, if it has any, are the config's section of its name."""
+    settings = dict(getattr(config, robot, {}))
+    return CODECS[robot](**{key: value for key, value in settings.items() if value is not None})
+
+
+def _make_link(config: DevicesConfig, codec: Codec | None) -> Link:
+    baud, write_uuid, notify_uuid = config.link.baud, config.link.write_uuid, config.link.notify_uuid
+    uuids = (write_uuid, notify_uuid) if write_uuid and notify_uuid else None
+    if codec:
+        if _is_unnamed(config):
+            raise InputError(
+                f"Name the {codec.title} with --vehicle, so that no other is driven. "
+                "`rc-async devices` lists BLE devices and serial ports. On Wi-Fi, give tcp://HOST:PORT, "
+                "or ws://HOST:9090 for ROS."
+            )
+        baud, uuids = baud if "baud" in config.link.model_fields_set else codec.baud, uuids or codec.uuids
+    others = ROBOT_UUIDS if _may_be_any_robot(config) else []
+    return open_link(config.vehicle, baud=baud, uuids=uuids, other_uuids=others)
+
+
+def _is_unnamed(config: DevicesConfig) -> bool:
+    return config.vehicle.lower() in ("ble", "ble:")
+
+
+def _may_be_any_robot(config: DevicesConfig) -> bool:
+    """The user has named a device, and has said nothing of its firmware."""
+    return not (_is_unnamed(config) or config.robot or config.words or config.link.write_uuid)

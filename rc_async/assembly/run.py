@@ -21,6 +21,7 @@ from rc_async import models
 from rc_async.assembly.demo import Demo
 from rc_async.assembly.page_store import PageStore
 from rc_async.assembly.real import make_detector, make_sightings, make_vehicle
+from rc_async.assembly.robot import attend_to_robot
 from rc_async.assembly.saved import saved_calibration, with_saved_floor
 from rc_async.assembly.simulated import make_world, true_pose
 from rc_async.assembly.simulator_controls import SimulatorControls
@@ -93,6 +94,7 @@ async def open_run(
         stack.enter_context(_announced(config, events))
         # The vehicle is closed first, so that nothing delays the stop.
         await open_together(stack, {"Camera": sightings, "Vehicle": vehicle})
+        attend_to_robot(vehicle, controller)
         if has_own_policy and vehicle.abilities.timed and config.agent == "predictive":
             raise InputError(_POLICY_UNUSED)
         identity = str(getattr(vehicle, "identity", ""))

@@ -8,8 +8,9 @@ from hal.cameras.csi import csi_command
 from hal.cameras.open import list_usb_cameras, open_camera
 from hal.cameras.settings import CameraSettings
 from hal.errors import DeviceError
-from hal.links.ble_scan import scan
+from hal.links.ble_scan import Advertiser, scan
 from hal.links.serial import list_serial_ports
+from hal.robots.catalogue import robot_advertised
 from hal.runtimes.litert import LiteRtRuntime
 from hal.runtimes.openvino import available_devices
 
@@ -61,11 +62,13 @@ async def _radios() -> list[Entry]:
         in_range = await scan(_SCAN_S)
     except DeviceError as error:
         return [("", str(error))]
-    return [
-        (
-            f"--vehicle ble:{each.device.address}",
-            f"{each}{', likely a vehicle' if each.likely_vehicle else ''}",
-        )
-        for each in in_range
-        if each.name or each.likely_vehicle
-    ]
+    return [entry for each in in_range if (entry := _radio_entry(each))]
+
+
+def _radio_entry(device: Advertiser) -> Entry | None:
+    option = f"--vehicle ble:{device.device.address}"
+    if robot := robot_advertised(device.name, device.services):
+        return f"{option} --robot {robot}", str(device)
+    if device.likely_vehicle:
+        return option, f"{device}, likely a vehicle"
+    return (option, str(device)) if device.name else None

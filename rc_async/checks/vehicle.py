@@ -5,6 +5,8 @@ import statistics
 
 from hal.contracts.vehicle import Halt, Stage, Vehicle
 from hal.errors import DeviceError
+from hal.robots.codec import Codec
+from hal.vehicle.driver import VehicleDriver
 from rc_async.checks.finding import Finding
 
 _PINGS = 10
@@ -19,9 +21,24 @@ async def check_answers(vehicle: Vehicle, *, numbered: bool) -> list[Finding]:
                 fact = "Connected. Firmware with its own words answers only to a move, so no more is known."
                 return [Finding("ok", "Vehicle", fact)]
             kind = "timed" if vehicle.abilities.timed else "step"
+            if isinstance(vehicle, VehicleDriver) and vehicle.codec:
+                return await _check_robot(vehicle, vehicle.codec, kind)
             return [Finding("ok", "Vehicle", f"Connected to a {kind} vehicle."), await _ping(vehicle)]
     except (DeviceError, OSError) as error:
         return [Finding.of_error("Vehicle", error)]
+
+
+async def _check_robot(vehicle: Vehicle, codec: Codec, kind: str) -> list[Finding]:
+    findings = [Finding("ok", "Vehicle", f"Connected to the {codec.title}, a {kind} vehicle.")]
+    if Stage.ENDED in codec.answers:
+        findings.append(await _ping(vehicle))
+    else:
+        findings.append(Finding("ok", "Round trip", "Unknown, because this firmware never answers."))
+    if codec.caution:
+        findings.append(
+            Finding("warn", "Stopping", codec.caution, "drive it on a closed floor, and stay near.")
+        )
+    return findings
 
 
 async def _ping(vehicle: Vehicle) -> Finding:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from cyclopts import Parameter
 
 from hal.errors import InputError
-from rc_async.config.choices import DetectorName, Hardware, RuntimeName, SimVehicle
+from rc_async.config.choices import DetectorName, Hardware, RobotName, RuntimeName, SimVehicle
 
 if TYPE_CHECKING:
     from rc_async.config.run import Config
@@ -45,7 +45,9 @@ class RunOptions:
     positions
         tcp://HOST:PORT of a detection server, in place of a camera.
     vehicle
-        ble, ble:NAME_OR_ADDRESS or serial:PORT.
+        ble, ble:NAME_OR_ADDRESS, serial:PORT, tcp://HOST:PORT or ws://HOST:PORT.
+    robot
+        The firmware that it came with. Default: ours, or what a named BLE device's services show.
     delay
         Milliseconds from scene to sighting, if you know them. Otherwise they are measured.
     add_delay
@@ -78,6 +80,7 @@ class RunOptions:
     camera: str | None = None
     positions: str | None = None
     vehicle: str | None = None
+    robot: RobotName | None = None
     delay: float | None = None
     add_delay: float | None = None
     tolerance: float | None = None
@@ -106,8 +109,8 @@ class RunOptions:
             config = load_config(options.pop("config"), **options, **more)
         except InputError as mistake:
             raise InputError(_MISTAKEN_KEY.sub(_as_typed, str(mistake))) from None
-        if config.hw == "sim" and (self.camera or self.positions or self.vehicle):
-            raise InputError("--camera, --positions and --vehicle name real devices. Add --hw real.")
+        if config.hw == "sim" and (self.camera or self.positions or self.vehicle or self.robot):
+            raise InputError("--camera, --positions, --vehicle and --robot name real devices. Add --hw real.")
         return config
 
 

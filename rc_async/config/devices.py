@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, Field, field_serializer, model_validator
 
 from hal.addresses.redact import redact_address
-from rc_async.config.choices import DetectorName, RuntimeName
+from rc_async.config.choices import DetectorName, RobotName, RuntimeName
 from rc_async.config.section import FilePath, Section
 
 _BLE_PACKET_BYTES = 20
@@ -24,6 +24,21 @@ def _checked_uuid(uuid: str) -> str:
     return uuid
 
 
+def _checked_letter(letter: str) -> str:
+    if not (letter.isascii() and len(letter) == 1):
+        raise ValueError('give one ASCII character, such as "F"')
+    return letter
+
+
+def _checked_topic(topic: str) -> str:
+    if not re.fullmatch(r"/?[A-Za-z_]\w*(/[A-Za-z_]\w*)*", topic, re.ASCII):
+        raise ValueError('give a topic\'s name, such as "/cmd_vel"')
+    return topic
+
+
+Letter = Annotated[str, AfterValidator(_checked_letter)]
+LegoPort = Literal["A", "B", "C", "D"]
+Topic = Annotated[str, AfterValidator(_checked_topic)]
 Word = Annotated[str, AfterValidator(_fits_a_packet)]
 Uuid = Annotated[str, AfterValidator(_checked_uuid)]
 Arguments = Annotated[dict[str, Any], Field(exclude=True, repr=False)]
@@ -72,11 +87,51 @@ class WordsConfig(Section):
         return self
 
 
+class LettersConfig(Section):
+    forward: Letter = "F"
+    left: Letter = "L"
+    right: Letter = "R"
+    stop: Letter = "S"
+    speed: Letter | None = None
+
+    @model_validator(mode="after")
+    def _all_differ(self) -> Self:
+        if len({letter for _, letter in self}) < len(dict(self)):
+            raise ValueError("each command needs a letter of its own")
+        return self
+
+
+class LegoConfig(Section):
+    ports: tuple[LegoPort, LegoPort] | None = None
+    mirrored: bool | None = None
+
+    @model_validator(mode="after")
+    def _two_ports(self) -> Self:
+        if self.ports and len(set(self.ports)) < 2:
+            raise ValueError("ports are two different ones: the left motor's and the right motor's")
+        return self
+
+
+class Ros2Config(Section):
+    topic: Topic = "/cmd_vel"
+    stamped: bool = False
+    top_speed_m_s: float = Field(default=0.2, gt=0, le=5)
+    top_turn_rad_s: float = Field(default=2.0, gt=0, le=20)
+    pose_topic: Topic = "/rc_async/pose"
+
+    @model_validator(mode="after")
+    def _two_topics(self) -> Self:
+        if self.topic.lstrip("/") == self.pose_topic.lstrip("/"):
+            raise ValueError("topic and pose_topic must differ")
+        return self
+
+
 class DevicesConfig(Section):
     camera: str | None = Field(default=None, coerce_numbers_to_str=True, repr=False)
     positions: str | None = None
     """Takes the place of the camera."""
     vehicle: str = "ble"
+    robot: RobotName | None = None
     camera_arguments: Arguments = Field(default_factory=dict)
     positions_arguments: Arguments = Field(default_factory=dict)
     vehicle_arguments: Arguments = Field(default_factory=dict)
@@ -89,6 +144,15 @@ class DevicesConfig(Section):
     capture: CaptureConfig = CaptureConfig()
     link: LinkConfig = LinkConfig()
     words: WordsConfig | None = None
+    letters: LettersConfig = LettersConfig()
+    lego: LegoConfig = LegoConfig()
+    ros2: Ros2Config = Ros2Config()
+
+    @model_validator(mode="after")
+    def _one_firmware(self) -> Self:
+        if self.robot and self.words:
+            raise ValueError("robot and [words] both describe the firmware. Give one of them")
+        return self
 
     @field_serializer("camera", "positions", "vehicle")
     def _without_secrets(self, address: str | None) -> str | None:

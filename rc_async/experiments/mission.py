@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from hal.contracts.vision import SightingSource
 from hal.errors import DeviceError
+from hal.robots.codec import Codec
 from hal.vehicle.dialects import NUMBERED, Dialect
 from hal.vehicle.driver import VehicleDriver
 from rc_async.config.calibration import Calibration
@@ -43,7 +44,7 @@ def run_mission(
     job: Job | None = None,
     events: EventStream | None = None,
     limit_s: float = 120.0,
-    dialect: Dialect = NUMBERED,
+    dialect: Dialect | Codec = NUMBERED,
 ) -> Outcome:
     """By default it follows the config's targets, by positions alone."""
 

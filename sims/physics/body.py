@@ -60,7 +60,7 @@ class PhysicalBody:
             self.drive(*((turn, -turn) if kind == "R" else (-turn, turn)), now)
             self._next = (now + TURN_S, (forward / 100, forward / 100))
 
-    def drive(self, left_percent: int, right_percent: int, now: float) -> None:
+    def drive(self, left_percent: float, right_percent: float, now: float) -> None:
         self._advance(now)
         left, right = left_percent / 100, right_percent / 100
         self._next = None

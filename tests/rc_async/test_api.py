@@ -16,6 +16,7 @@ EXAMPLES = Path(__file__).parents[2] / "examples"
 SAYS = {"square.py": ("Arrived(", 5), "own_policy.py": ("Arrived(", 1), "watch_events.py": ("Arrived(", 1)}
 SAYS["figure_of_eight.py"] = ("Arrived(", 1)
 SAYS["wifi_backend.py"] = ("keeps the contract", 1)
+SAYS["own_robot.py"] = ("V 127 -127", 1)
 
 
 def test_every_example_runs(tmp_path):

@@ -14,10 +14,15 @@ from bumble.transport.common import AsyncPipeSink
 
 NUS = "6E40000{}-B5A3-F393-E0A9-E50E24DCCA9E".format
 OWN = "12345678-0000-4000-8000-00000000000{}".format
+LEGO = "0000162{}-1212-EFDE-1623-785FEABCD123".format
+TOIO = "10B2010{}-5B3B-4571-9508-CF3EFCD7BBAE".format
 PROFILES = {
     "nordic": (NUS(1), {NUS(2): "WRITE|WRITE_WITHOUT_RESPONSE", NUS(3): "NOTIFY"}),
     "micro:bit": (NUS(1), {NUS(3): "WRITE", NUS(2): "INDICATE"}),
     "hm-10": ("FFE0", {"FFE1": "WRITE_WITHOUT_RESPONSE|NOTIFY"}),
+    "mbot": ("FFE1", {"FFE3": "WRITE|WRITE_WITHOUT_RESPONSE", "FFE2": "NOTIFY"}),
+    "lego": (LEGO(3), {LEGO(4): "WRITE|WRITE_WITHOUT_RESPONSE|NOTIFY"}),
+    "toio": (TOIO(0), {TOIO(2): "WRITE_WITHOUT_RESPONSE|NOTIFY"}),
     "own": (OWN(0), {OWN(1): "WRITE", OWN(2): "NOTIFY"}),
 }
 
@@ -53,6 +58,8 @@ class GattVehicle:
         ]
         self.device.add_service(gatt.Service(service, characteristics))
         self.device.on("connection", self._on_connection)
+        # A robot's own firmware may speak first.
+        characteristics[-1].on("subscription", lambda *_: getattr(firmware, "connect", lambda: None)())
         tell = self.device.indicate_subscribers if profile == "micro:bit" else self.device.notify_subscribers
         firmware.transmit = lambda data: self._start(tell(characteristics[-1], data))
 

@@ -116,7 +116,10 @@ class PredictiveAgent:
             return None
         if goal.heading_rad is not None:
             facing = judge_heading(
-                self._state(now, reference), goal.heading_rad, self._steering.heading_tolerance_rad, len(self._missed_headings)
+                self._state(now, reference),
+                goal.heading_rad,
+                self._steering.heading_tolerance_rad,
+                len(self._missed_headings),
             )
             if facing is Verdict.MISSED:
                 self._missed_headings.add(self._commands.still_since)

@@ -76,7 +76,7 @@ def plan_probe(
             )
         return Plan(move, doing=CALIBRATING)
     usual_s = move.duration_s if isinstance(move, Drive) else _LONGEST_STEP_S
-    wanted_s = max(usual_s, _TELLING_SIGMAS * rests[0].sigma / (_SLOW_SHARE * fastest))
+    wanted_s = min(max(usual_s, _TELLING_SIGMAS * rests[0].sigma / (_SLOW_SHARE * fastest)), 2 * usual_s)
     if not isinstance(move, Drive):
         if min(wanted_s, safe_s) + link.lateness_s > link.dependable_for_s(now) and safe_s < move.duration_s:
             return None

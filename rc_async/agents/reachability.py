@@ -11,6 +11,7 @@ from rc_async.motion.sampling import mean
 from rc_async.references.curves import Places
 
 _KNOTS = 6
+_FASTER = 1.25
 _pairs = cache(np.triu_indices)
 
 
@@ -18,7 +19,7 @@ def reachable_stops(state: PlanningState, stops: Floats) -> Places:
     """For each mean stop (x, y and heading by time), a row of the places where it may stop instead.
 
     It may have been held from any pose on its way that the sightings have not confirmed, until any later one,
-    and then have done the rest from the wrong pose.
+    and then have done the rest from the wrong pose. Or it may be faster than the model has learnt.
     """
     ensemble, earlier = state.track.ensemble, state.track.confirmation.unconfirmed_headings
     unseen = np.vstack(
@@ -27,4 +28,5 @@ def reachable_stops(state: PlanningState, stops: Floats) -> Places:
     x, y, headings = np.vstack([*((*unseen[0, :2], heading) for heading in earlier), unseen]).T
     places, (held, freed) = x + 1j * y, _pairs(len(x))
     ends = (stops[0] + 1j * stops[1])[:, None]
-    return np.asarray(places[held] + np.exp(1j * (headings[held] - headings[freed])) * (ends - places[freed]))
+    after_holds = places[held] + np.exp(1j * (headings[held] - headings[freed])) * (ends - places[freed])
+    return np.hstack([after_holds, places[0] + _FASTER * (ends - places[0])])

@@ -17,6 +17,7 @@ from rc_async.motion.sampling import mean, variance
 
 MARGIN_TAGS = 0.04
 _TURNING_ROOM_TAGS = 0.1
+_REACH_SIGMAS = 1.3
 _SIGMAS, _RIVAL_SIGMAS, _CREEP_SIGMAS = 3.5, 2.2, 2.0
 _HEADING_GROWTH = 0.08
 """A straight move adds less than this to the heading's sigma, and is not held back by it."""
@@ -66,7 +67,7 @@ def _safe_s(state: PlanningState, preview: Preview, margins: Floats, sigmas: flo
     if arena.clearance_at((state.place.real, state.place.imag)) > reach + margins[-1]:
         return math.inf
     clearances = arena.clearance(places.real.ravel(), places.imag.ravel()).reshape(places.shape)
-    slacks = arena.slack(means[0], means[1], covariances, sigmas)[1], clearances.min(axis=1) - spreads
+    slacks = arena.slack(means[0], means[1], covariances, sigmas)[1], clearances.min(axis=1) - _REACH_SIGMAS * spreads
     return min(_first_crossing_s(preview.times_s, _above(slack, margins)) for slack in slacks)
 
 

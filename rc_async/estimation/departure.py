@@ -25,6 +25,8 @@ class Departure(NamedTuple):
     direction_rad: float
     distance: float
     """So far."""
+    misfit: float
+    """The RMS error of the sightings since it left."""
 
 
 def find_departure(
@@ -54,12 +56,10 @@ def find_departure(
     if moved[best] - still < _LEAST_LOG_RATIO or times[-1] - delay_s < min(duration_s, 0.25):
         return None
     plausible = delays[(moved > moved[best] - 2).reshape(-1, len(delays)).any(axis=0)]
-    return Departure(
-        float(plausible.mean()),
-        float(plausible.std()),
-        cmath.phase(shifts[best]),
-        abs(shifts[best]) * shares[best, -1],
-    )
+    errors = places - shifts[best] * shares[best]
+    errors = (errors - np.mean(errors[shares[best] == shares[best, 0]]))[shares[best] > 0]
+    distance, misfit = abs(shifts[best]) * shares[best, -1], math.sqrt(np.mean(np.abs(errors) ** 2))
+    return Departure(float(plausible.mean()), float(plausible.std()), cmath.phase(shifts[best]), distance, misfit)
 
 
 def _whitened(series: np.ndarray, correlation: float) -> np.ndarray:

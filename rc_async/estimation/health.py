@@ -8,6 +8,7 @@ from rc_async.estimation.contract import BLIND_AFTER_S, LONGEST_DELAY_S
 _DOUBTFUL_TAGS, _LOST_TAGS = 0.5, 1.3
 _MEMORY_TAGS = 4.0
 """Only travel that goes as foretold makes up for a divergence."""
+_PROGRESS_S, _STALE_S = 0.2, 0.8
 _UNSEEN_S = 2.5
 """If sightings keep coming for this long and none fits, the vehicle is somewhere else."""
 
@@ -30,12 +31,13 @@ class DivergenceMonitor:
 
     def health(self, now: float) -> TrackHealth:
         """A picture that shows no later moment than before is either late, or of a vehicle that is held."""
-        is_stale = now - self._advanced_at > 1.2 * BLIND_AFTER_S or now - self._fitted_at > BLIND_AFTER_S
+        is_stale = self._fitted_at - self._advanced_at > _STALE_S or now - self._fitted_at > BLIND_AFTER_S
         return TrackHealth.DOUBTFUL if is_stale and self._verdict is TrackHealth.GOOD else self._verdict
 
     def note_fit(self, now: float, captured_at: float, delay_s: float, *, is_settled: bool) -> None:
+        self._advanced_at += max(now - self._fitted_at - _PROGRESS_S, 0.0)  # A gap in the sightings is no stall.
         self._fitted_at, self._misfit_since = now, math.inf
-        if captured_at > self._seen_until:
+        if captured_at > self._seen_until + _PROGRESS_S:
             self._seen_until, self._advanced_at = captured_at, now
         if delay_s > LONGEST_DELAY_S:
             self._verdict = TrackHealth.LOST

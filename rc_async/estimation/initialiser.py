@@ -17,7 +17,7 @@ _SETTLING_S = 0.6
 _SAME_PLACE_TAGS = 0.5
 """Two tags cannot be this close."""
 _FORGET_AFTER_S = 1.5
-_REACH_TAGS = 3.5
+_REACH_TAGS_S, _REACH_TAGS = 12.0, 3.5
 _LEAST_SIGMA_TAGS = 0.004
 _VAGUEST_DELAY_S = 0.07
 _TELLING_SIGMAS, _CERTAIN_SIGMAS, _TELLING_TAGS = 4.0, 16.0, 0.05
@@ -106,7 +106,7 @@ class TrackInitialiser:
     def _watch_probe(self, probe: CommandRecord, fix: Fix) -> Start | None:
         rest, fixes = min(self._watched, key=lambda watched: abs(fix.place - watched[0].place))
         moved, duration_s = abs(fix.place - rest.place), probe.end - probe.start + 1e-3
-        if moved < _REACH_TAGS * self._tag_side:
+        if moved < self._reach(probe):
             fixes.append(fix)
             if moved > 2 * rest.sigma:
                 self._departure = find_departure(
@@ -123,22 +123,30 @@ class TrackInitialiser:
             self.contradictions += has_moved and not found
             self.weak_probes += bool(found and found.distance < self._tag_side / 8)
             self.contradictions += bool(found and self._last_delay_s is not None and not self._agrees(found))
+            if has_moved:
+                self.silent_probes = self.weak_probes = 0
             self._last_delay_s, self._must_agree = found and found.delay_s, True
             self.probe, self._places, self._seen_from = None, [], fix.stamp
         return None
 
     def _is_telling(self, found: Departure, probe: CommandRecord, fixes: deque[Fix]) -> bool:
         before = [fix for fix in fixes if fix.stamp < probe.start + found.delay_s] or [fixes[0]]
+        sigma = self._noise.rest(before).sigma
         sigmas = _TELLING_SIGMAS if len(before) >= _FIXES_TO_TRUST else _CERTAIN_SIGMAS
         slowest = _SLOWEST_TAGS_S * (probe.end - probe.start) / (1 + self.weak_probes) ** 2
         is_far = found.distance > max(
-            sigmas * self._noise.rest(before).sigma, max(_TELLING_TAGS, slowest) * self._tag_side
+            sigmas * sigma, max(_TELLING_TAGS, slowest) * self._tag_side
         )
         is_sharp = (
             found.delay_sigma_s < _VAGUEST_DELAY_S and found.delay_s < LONGEST_DELAY_S - _VAGUEST_DELAY_S
         )
+        is_smooth = found.misfit < 2 * sigma + found.distance / 10 and found.distance < self._reach(probe)
         # After a probe that came to nothing, what is seen may be that one at last.
-        return is_far and is_sharp and (self._agrees(found) or not self._must_agree)
+        return is_far and is_sharp and is_smooth and (self._agrees(found) or not self._must_agree)
+
+    def _reach(self, probe: CommandRecord) -> float:
+        """What is further than this from where it stood is something else."""
+        return self._tag_side * min(_SAME_PLACE_TAGS + _REACH_TAGS_S * (probe.end - probe.start), _REACH_TAGS)
 
     def _agrees(self, found: Departure) -> bool:
         return self._last_delay_s is not None and abs(found.delay_s - self._last_delay_s) < _SAME_DELAY_S

@@ -16,6 +16,7 @@ from rc_async.estimation.ensemble import Ensemble, Innovation
 from rc_async.estimation.health import DivergenceMonitor
 from rc_async.estimation.noise import NoiseModel, Rest
 from rc_async.estimation.retiming import find_delay_change
+from rc_async.estimation.stall import StallDetector
 from rc_async.geometry.arena import Floats
 from rc_async.motion.model import DELAY, HEADING, POSE, STATE_ROWS, TURN_RATE
 from rc_async.motion.sampling import mean, variance
@@ -26,6 +27,7 @@ _CUSUM_SLACK, _CUSUM_LIMIT = 2.5, 14.0
 _CHECKPOINT_EVERY_S = 0.4
 _NEAR_TAGS, _CLUTTER_SIGMAS = 1.0, 5.0
 _STILL_TAGS_S, _TELLING_TAGS = 0.04, 0.12
+_COASTING_S = 0.3
 _LONGEST_REST = 150
 _FORGETTING = 0.08
 """Seconds of delay a second."""
@@ -53,7 +55,7 @@ class Track:
         self._rest_after = commands.last_move
         self._checkpoints: deque[tuple[Ensemble, list[Fix]]] = deque(maxlen=3)
         self._misfits: list[Innovation] = []
-        self._clutter = ClutterFilter()
+        self._clutter, self._stall = ClutterFilter(), StallDetector(ensemble.model.tag_side)
         self._cusum = self._unwandered_s = self._longest_delay_s = 0.0
         self._tuner, self._delay_drift = ProcessNoiseTuner(), DelayDrift()
 
@@ -84,7 +86,11 @@ class Track:
         ensemble.extend(fix.at)
         self._delay_drift.apply(ensemble, max(fix.stamp - self._stamp, 0.0), fix.skip_s)
         self._stamp = fix.stamp
+        is_moving = fix.at < self._commands.still_since + _COASTING_S
+        speeds = ensemble.model.velocity(ensemble.state_at(fix.at), ensemble.coefficients)[0] if is_moving else None
+        self._stall.note_forecast(fix.at, 0.0 if speeds is None else float(mean(speeds)))
         if self._clutter.rejects(fix, max(_CLUTTER_SIGMAS * self.noise.sigma, ensemble.model.tag_side / 10)):
+            self.log_likelihood -= _GATE_NIS / 2
             return
         innovation = ensemble.innovation(fix, self.noise)
         self.log_likelihood -= (min(innovation.nis, _GATE_NIS) + innovation.log_determinant) / 2
@@ -97,9 +103,11 @@ class Track:
         self._clutter.note_vehicle()
         self._accept(innovation)
         self._cusum = max(self._cusum + innovation.nis - len(innovation.error) - _CUSUM_SLACK, 0.0)
-        if self._cusum > _CUSUM_LIMIT:
+        is_stalled = self._stall.is_stalled(fix.place, self.surely_seen_until, self.noise.sigma)
+        if is_stalled or self._cusum > _CUSUM_LIMIT:
             self._cusum = 0.0
-            self._retime_from_checkpoint()
+            if not self._retime_from_checkpoint() and is_stalled:
+                self.monitor.note_disturbance(math.inf)
 
     def _is_near(self, innovation: Innovation) -> bool:
         return math.hypot(*innovation.error[:2]) < _NEAR_TAGS * self.ensemble.model.tag_side
@@ -145,6 +153,7 @@ class Track:
         self.newest = fixes[0]
         self._checkpoints.clear()
         self._clutter.acquit()
+        self._stall.forget()
         del self._rest[:]
         forecast.extend(fixes[-1].at)
         for index, fix in enumerate(fixes):

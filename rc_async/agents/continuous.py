@@ -25,8 +25,8 @@ _NAVIGATION_GAIN = 3.5
 """As in proportional navigation: above 3, the error is gone before the range is."""
 _TRACKING_RAD_S, _DAMPING = 4.0, 0.85
 """The natural frequency of the steering on a path. The motors' lag and the commands' rate limit it."""
-_SIDEWAYS_TAGS_S2 = 3.5
-_UNSEEN_ERROR_TAGS = 0.17
+_SIDEWAYS_TAGS_S2 = 3.0
+_UNSEEN_ERROR_TAGS = 0.2
 """On a path it goes no faster than keeps the heading's error, over the unseen distance, within this."""
 _CATCHING_UP_PER_S = 1.6
 

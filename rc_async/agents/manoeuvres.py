@@ -10,8 +10,8 @@ from rc_async.agents.planning import Plan, PlanningState
 from rc_async.geometry.arena import Floats
 from rc_async.motion.differential import DifferentialModel
 
-ACCELERATION_TAGS_S2 = 9.0
-"""0.9 m/s² with a 10 cm tag, which hobby tyres hold on any floor."""
+ACCELERATION_TAGS_S2 = 11.0
+"""1.1 m/s² with a 10 cm tag, which hobby tyres hold on any floor."""
 _TURN_ACCELERATION = 20.0
 _CRUISING_POWER, _TURNING_POWER, _LEG_POWER = 0.97, 0.85, 70
 """The rest is kept for steering."""

@@ -67,7 +67,10 @@ def _safe_s(state: PlanningState, preview: Preview, margins: Floats, sigmas: flo
     if arena.clearance_at((state.place.real, state.place.imag)) > reach + margins[-1]:
         return math.inf
     clearances = arena.clearance(places.real.ravel(), places.imag.ravel()).reshape(places.shape)
-    slacks = arena.slack(means[0], means[1], covariances, sigmas)[1], clearances.min(axis=1) - _REACH_SIGMAS * spreads
+    slacks = (
+        arena.slack(means[0], means[1], covariances, sigmas)[1],
+        clearances.min(axis=1) - _REACH_SIGMAS * spreads,
+    )
     return min(_first_crossing_s(preview.times_s, _above(slack, margins)) for slack in slacks)
 
 

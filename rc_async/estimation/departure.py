@@ -59,7 +59,9 @@ def find_departure(
     errors = places - shifts[best] * shares[best]
     errors = (errors - np.mean(errors[shares[best] == shares[best, 0]]))[shares[best] > 0]
     distance, misfit = abs(shifts[best]) * shares[best, -1], math.sqrt(np.mean(np.abs(errors) ** 2))
-    return Departure(float(plausible.mean()), float(plausible.std()), cmath.phase(shifts[best]), distance, misfit)
+    return Departure(
+        float(plausible.mean()), float(plausible.std()), cmath.phase(shifts[best]), distance, misfit
+    )
 
 
 def _whitened(series: np.ndarray, correlation: float) -> np.ndarray:

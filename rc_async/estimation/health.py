@@ -35,7 +35,9 @@ class DivergenceMonitor:
         return TrackHealth.DOUBTFUL if is_stale and self._verdict is TrackHealth.GOOD else self._verdict
 
     def note_fit(self, now: float, captured_at: float, delay_s: float, *, is_settled: bool) -> None:
-        self._advanced_at += max(now - self._fitted_at - _PROGRESS_S, 0.0)  # A gap in the sightings is no stall.
+        self._advanced_at += max(
+            now - self._fitted_at - _PROGRESS_S, 0.0
+        )  # A gap in the sightings is no stall.
         self._fitted_at, self._misfit_since = now, math.inf
         if captured_at > self._seen_until + _PROGRESS_S:
             self._seen_until, self._advanced_at = captured_at, now

@@ -134,9 +134,7 @@ class TrackInitialiser:
         sigma = self._noise.rest(before).sigma
         sigmas = _TELLING_SIGMAS if len(before) >= _FIXES_TO_TRUST else _CERTAIN_SIGMAS
         slowest = _SLOWEST_TAGS_S * (probe.end - probe.start) / (1 + self.weak_probes) ** 2
-        is_far = found.distance > max(
-            sigmas * sigma, max(_TELLING_TAGS, slowest) * self._tag_side
-        )
+        is_far = found.distance > max(sigmas * sigma, max(_TELLING_TAGS, slowest) * self._tag_side)
         is_sharp = (
             found.delay_sigma_s < _VAGUEST_DELAY_S and found.delay_s < LONGEST_DELAY_S - _VAGUEST_DELAY_S
         )

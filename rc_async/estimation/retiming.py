@@ -1,6 +1,6 @@
 """A change of delay that nothing but the vehicle's motion shows: a change-point test on recent sightings."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +18,8 @@ _OUTLIER_COST = 30.0
 _GOOD_FIT_COST = 6.0
 _CHANGE_COSTS = 7.0 + np.abs(_CHANGES_S) * np.where(_CHANGES_S < 0, 24.0, 10.0)
 """Twice the log of the odds against each. To take the picture for fresher than it is does the more harm."""
+_RETURN_COST, _SAME_DELAY_S = 2.0, 0.07
+"""A delay that has changed is likely to change back."""
 _FIXES_PER_SAMPLE = 2.5
 """The forecast's errors are alike in neighbouring frames, so these do not count as independent."""
 _SLIP_TAGS, _SLIP_RAD = 0.06, 0.08
@@ -30,14 +32,15 @@ class DelayChange(NamedTuple):
     """One for each member, in ascending order."""
 
 
-def find_delay_change(forecast: Ensemble, fixes: Sequence[Fix], noise: Rest) -> DelayChange | None:
+def find_delay_change(forecast: Ensemble, fixes: Sequence[Fix], noise: Rest, earlier_delays_s: Iterable[float] = ()) -> DelayChange | None:
     """None of the fixes has been fused into the forecast."""
     delays = float(forecast.parameters[DELAY].mean()) + _CHANGES_S
     costs = _costs(forecast, fixes, delays, noise)
     costs[:, (delays < -fixes[-1].age_s - TICK_S) | (delays > LONGEST_DELAY_S)] = _OUTLIER_COST
     gains = (costs[::-1, _NO_CHANGE, None] - costs[::-1]).cumsum(axis=0)[::-1][:-1]
     samples = np.minimum(np.maximum(np.arange(len(fixes), 1, -1) / 2, 1.0), _FIXES_PER_SAMPLE)
-    evidences = gains / samples[:, None] - _CHANGE_COSTS
+    is_familiar = np.any([np.abs(delays - earlier) < _SAME_DELAY_S for earlier in earlier_delays_s], axis=0)
+    evidences = gains / samples[:, None] - np.where(is_familiar & (np.abs(_CHANGES_S) > 2 * _SAME_DELAY_S), _RETURN_COST, _CHANGE_COSTS)
     first, best = np.unravel_index(evidences.argmax(), evidences.shape)
     evidence = evidences[first]
     if evidence[best] < 0 or np.quantile(costs[first:, best], 0.75) > _GOOD_FIT_COST:

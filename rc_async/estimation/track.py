@@ -27,7 +27,7 @@ _CUSUM_SLACK, _CUSUM_LIMIT = 2.5, 14.0
 _CHECKPOINT_EVERY_S = 0.4
 _NEAR_TAGS, _CLUTTER_SIGMAS = 1.0, 5.0
 _STILL_TAGS_S, _TELLING_TAGS = 0.04, 0.12
-_COASTING_S = 0.3
+_COASTING_S, _SHARP_DELAY_S = 0.3, 0.08
 _LONGEST_REST = 150
 _FORGETTING = 0.08
 """Seconds of delay a second."""
@@ -47,6 +47,7 @@ class Track:
         self.noise: Rest = noise.rest(rest)
         noise.learn(rest)
         self.log_likelihood = 0.0
+        self.turns_as_told = bool(ensemble.parameters[TURN_RATE, 0] > 0)
         self.monitor = DivergenceMonitor(rest[-1].at)
         self.confirmation = Confirmation()
         self.newest, self._stamp = rest[-1], rest[-1].stamp
@@ -54,6 +55,7 @@ class Track:
         self._rest: list[Fix] = []
         self._rest_after = commands.last_move
         self._checkpoints: deque[tuple[Ensemble, list[Fix]]] = deque(maxlen=3)
+        self._earlier_delays_s: deque[float] = deque(maxlen=3)
         self._misfits: list[Innovation] = []
         self._clutter, self._stall = ClutterFilter(), StallDetector(ensemble.model.tag_side)
         self._cusum = self._unwandered_s = self._longest_delay_s = 0.0
@@ -70,10 +72,6 @@ class Track:
         return len(self.at_rest) >= 2
 
     @property
-    def turns_as_told(self) -> bool:
-        return bool(mean(self.ensemble.parameters[TURN_RATE]) > 0)
-
-    @property
     def surely_seen_until(self) -> float:
         """By the longest of the recent delays."""
         return min(self.newest.stamp - self._longest_delay_s, self.ensemble.seen_until)
@@ -87,7 +85,11 @@ class Track:
         self._delay_drift.apply(ensemble, max(fix.stamp - self._stamp, 0.0), fix.skip_s)
         self._stamp = fix.stamp
         is_moving = fix.at < self._commands.still_since + _COASTING_S
-        speeds = ensemble.model.velocity(ensemble.state_at(fix.at), ensemble.coefficients)[0] if is_moving else None
+        speeds = (
+            ensemble.model.velocity(ensemble.state_at(fix.at), ensemble.coefficients)[0]
+            if is_moving
+            else None
+        )
         self._stall.note_forecast(fix.at, 0.0 if speeds is None else float(mean(speeds)))
         if self._clutter.rejects(fix, max(_CLUTTER_SIGMAS * self.noise.sigma, ensemble.model.tag_side / 10)):
             self.log_likelihood -= _GATE_NIS / 2
@@ -147,8 +149,10 @@ class Track:
         return len(fixes) > 1 and self._retime(forecast, fixes)
 
     def _retime(self, forecast: Ensemble, fixes: Sequence[Fix]) -> bool:
-        if not (change := find_delay_change(forecast, fixes, self.noise)):
+        if not (change := find_delay_change(forecast, fixes, self.noise, self._earlier_delays_s)):
             return False
+        if variance(delays := forecast.parameters[DELAY]) < _SHARP_DELAY_S**2:
+            self._earlier_delays_s.append(float(mean(delays)))
         self.ensemble, self._misfits, self._cusum = forecast, [], 0.0
         self.newest = fixes[0]
         self._checkpoints.clear()
@@ -178,6 +182,8 @@ class Track:
             if self._unwandered_s > 0.25:
                 self._wander(self._unwandered_s)
                 self._unwandered_s = 0.0
+                if (mean(ensemble.parameters[TURN_RATE]) > 0) != self.turns_as_told:
+                    self.monitor.note_disturbance(math.inf)  # It has learnt from a vehicle that was held.
             self._delay_drift.update(ensemble, fix.at)
         self.monitor.note_travel(speed * elapsed_s / tag_side)
         if excess := self._tuner.update(ensemble, fix.at, is_moving=commands.is_moving):

@@ -39,12 +39,9 @@ def judge_heading(
     state: PlanningState, heading_rad: float, tolerance_rad: float, misses: int
 ) -> Verdict | None:
     """None if the vehicle faces that way. Each earlier miss lowers the certainty that is asked for."""
-    error, sigma = abs(wrap(heading_rad - state.heading)), state.sigmas[1]
-    if (
-        error <= max(tolerance_rad - 2 * sigma, tolerance_rad / 3)
-        and sigma <= (0.5 + 0.15 * misses) * tolerance_rad
-    ):
+    if state.faces(heading_rad, tolerance_rad, 0.5 + 0.15 * misses):
         return None
+    error = abs(wrap(heading_rad - state.heading))
     is_measured = state.track.newest.heading_rad is not None
     is_early = is_measured and len(state.track.at_rest) < 2 * _LEAST_FIXES and error < tolerance_rad
     return Verdict.UNDECIDED if is_early else Verdict.MISSED

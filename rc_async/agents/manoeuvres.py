@@ -12,6 +12,8 @@ from rc_async.motion.differential import DifferentialModel
 
 ACCELERATION_TAGS_S2 = 11.0
 """1.1 m/s² with a 10 cm tag, which hobby tyres hold on any floor."""
+ARC_RAD = 0.5
+"""A smaller turn is made on the way, and a larger one on the spot."""
 _TURN_ACCELERATION = 20.0
 _CRUISING_POWER, _TURNING_POWER, _LEG_POWER = 0.97, 0.85, 70
 """The rest is kept for steering."""
@@ -45,6 +47,9 @@ class Manoeuvres:
         """It brakes at half of the acceleration, which leaves the rest for errors."""
         reachable = abs(self._state.speed) + 1.5 * self._acceleration * self.response_s
         return min(self._top_speed, math.sqrt(self._acceleration * distance), reachable)
+
+    def slowed(self, speed: float, heading_error: float) -> float:
+        return max(speed * (1 - 0.55 * (heading_error / ARC_RAD) ** 2), self.slowest)
 
     def speed_on(self, curvatures: Floats) -> Floats:
         """At which the outer wheel reaches its top speed."""

@@ -137,6 +137,11 @@ class PlanningState:
             aside = math.pi - aside
         return wrap(bearing - aside - self.heading), length * math.cos(aside) - offset.real
 
+    def faces(self, heading_rad: float, tolerance_rad: float, doubt: float = 0.5) -> bool:
+        """`doubt` is the largest sigma that will do, as a share of the tolerance."""
+        error, sigma = abs(wrap(heading_rad - self.heading)), self.sigmas[1]
+        return error <= max(tolerance_rad - 2 * sigma, tolerance_rad / 3) and sigma <= doubt * tolerance_rad
+
     def time_to_reach_s(self, aim: complex) -> float:
         """For how much longer to drive on as now, so as to stop level with the aim."""
         ahead = ((aim - self.stop[0]) * cmath.rect(1, -self.heading)).real

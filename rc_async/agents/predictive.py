@@ -21,6 +21,8 @@ _REVIEW_S, _STEP_REVIEW_S = 0.1, 0.2
 _SHORTEST_S, _USEFUL_S, _SOON_S = 0.012, 0.05, 0.002
 _SLOW_LINK_S = 0.1
 """A link that may be later than this is measured while a step vehicle waits."""
+_CIRCLING_S = 4.0
+"""A vehicle whose steps cannot be cut corrects a miss by coming round again."""
 _AT_THE_LIMIT = "Held back by the safety filter"
 
 
@@ -57,7 +59,7 @@ class PredictiveAgent:
             self._missed_headings.clear()
         if self._commands.link.dependable_for_s(now) < math.inf:
             self._watchdog.hindrance = Hindrance.LINK
-        self._watchdog.check(now, self._estimator.delay_s or 0.0)
+        self._watchdog.check(now, (self._estimator.delay_s or 0.0) + _CIRCLING_S * (not self._can_cut))
         previous, self.mode = self.mode, self._next_mode(now)
         decision = self._decide(now, reference, previous)
         self._doing = decision.doing
@@ -206,13 +208,14 @@ class PredictiveAgent:
         return Decision(plan.doing, plan.move)
 
     def _wait(self, state: PlanningState, doing: str) -> Decision:
-        """A halt stops the move under way. At rest it measures a link that has been slow."""
+        """A halt stops the move under way. At rest it measures the link, where a step's cut must not be late."""
         self._review_at, last = (
             state.now + (_REVIEW_S if state.model.can_reverse else _STEP_REVIEW_S),
             self._commands.last,
         )
         is_moving = self._commands.is_moving and last.end > state.time + _SHORTEST_S
-        is_measuring = not state.model.can_reverse and state.link.lateness_s > _SLOW_LINK_S
+        is_critical = state.link.lateness_s > _SLOW_LINK_S or state.room(0.0) < float(state.coefficients[2])
+        is_measuring = not state.model.can_reverse and is_critical
         return Decision(
             doing, Halt() if self._can_cut and (is_moving or is_measuring) else None, self._review_at
         )

@@ -12,7 +12,7 @@ from rc_async.estimation.initialiser import TrackInitialiser
 from rc_async.estimation.predictive import PredictiveEstimator
 from rc_async.geometry.arena import Arena
 
-_MOST_SILENT, _MOST_WEAK, _MOST_CONTRADICTIONS = 4, 5, 3
+_MOST_SILENT, _MOST_WEAK, _MOST_CONTRADICTIONS = 3, 5, 3
 _LEAST_ROOM_TAGS = 0.1
 _SHORTEST_S = 0.04
 _LONGEST_STEP_S = 0.5
@@ -22,14 +22,14 @@ _SLOW_SHARE = 0.15
 """A slow vehicle's speed, as a share of the fastest's."""
 
 
-def check_probes(initialiser: TrackInitialiser) -> None:
+def check_probes(initialiser: TrackInitialiser, most_silent: int = _MOST_SILENT) -> None:
     """Raises `TripFailed` once enough of them have come to nothing."""
     if initialiser.contradictions >= _MOST_CONTRADICTIONS:
         cause = (
             f"The vehicle moves, but not within {LONGEST_DELAY_S:g} s of its commands. The picture is later than"
             " that, or shows something else that moves."
         )
-    elif initialiser.silent_probes >= _MOST_SILENT or initialiser.weak_probes >= _MOST_WEAK:
+    elif initialiser.silent_probes >= most_silent or initialiser.weak_probes >= _MOST_WEAK:
         cause = (
             "The vehicle does not move when told to, even at full power. It is stuck, or its motors are unpowered."
             f" If it did move, the picture is over {LONGEST_DELAY_S:g} s late."
@@ -52,7 +52,6 @@ def plan_probe(
     model, link, initialiser = estimator.model, estimator.commands.link, estimator.initialiser
     if not resting:
         return None
-    check_probes(initialiser)
     attempt = initialiser.silent_probes + initialiser.weak_probes
     rests = [estimator.noise.rest(fixes) for fixes in resting]
     rooms = [arena.clearance_at((rest.place.real, rest.place.imag)) for rest in rests]
@@ -63,6 +62,7 @@ def plan_probe(
             "The vehicle is outside the field, in a keep-out zone, or too near one to find which way it faces."
             " Move it clear."
         )
+    check_probes(initialiser, _MOST_SILENT + (room < model.tag_side))  # Near an edge, the first are tiny.
     # A probe that showed little, or that noise may have hidden, is evidence that the vehicle is not a fast one.
     is_noisy = rests[0].sigma > _NOISY_TAGS * model.tag_side
     slowness = _SLOWER ** min(initialiser.weak_probes + initialiser.silent_probes * is_noisy, 2)

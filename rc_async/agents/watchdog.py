@@ -6,7 +6,7 @@ from collections import defaultdict
 
 from rc_async.errors import NoProgress
 
-_PATIENCE_S, _PATIENCE_DELAYS = 70.0, 20
+_PATIENCE_S, _PATIENCE_LOOKS = 70.0, 20
 _LONGEST_TURN_S = 2.0
 """Between decisions. A longer gap is a pause that the user or a device made."""
 
@@ -30,9 +30,10 @@ class ProgressWatchdog:
             self._nearest = math.inf if to_go is None else to_go
             self._lost_s.clear()
 
-    def check(self, now: float, delay_s: float) -> None:
+    def check(self, now: float, look_s: float) -> None:
+        """`look_s` is how long it takes to make one correction and see it."""
         self._lost_s[self.hindrance] += min(now - self._at, _LONGEST_TURN_S)
         self._at, lost_s = now, sum(self._lost_s.values())
-        if lost_s > _PATIENCE_S + _PATIENCE_DELAYS * delay_s:
+        if lost_s > _PATIENCE_S + _PATIENCE_LOOKS * look_s:
             cause = max(self._lost_s, key=self._lost_s.__getitem__)
             raise NoProgress(f"The vehicle has come no nearer for {lost_s:.0f} s. {cause.value}")

@@ -10,7 +10,7 @@ from rc_async.geometry.arena import Floats
 from rc_async.motion.model import DELAY
 from rc_async.motion.sampling import variance
 
-_SCALE_RANGE = (0.8, 2.0)
+_LEAST_SCALE = 0.8
 _FORECAST_EVERY_S = 0.4
 _MOST_SIGMAS = 3.0
 _DRIFT_RANGE = (0.004**2, 0.07**2)
@@ -33,8 +33,8 @@ class ProcessNoiseTuner:
             time, mean, covariance = self._forecasts.popleft()
             error = ensemble.state_at(time)[:2].mean(axis=1) - mean
             nees = float(error.dot(np.linalg.solve(covariance, error)))
-            scale = ensemble.noise_scale * math.exp(0.04 * (min(nees, 10.0) - 1.4))
-            ensemble.noise_scale = min(max(scale, _SCALE_RANGE[0]), _SCALE_RANGE[1])
+            scale = ensemble.noise_scale * math.exp(0.055 * (min(nees, 10.0) - 1.4))
+            ensemble.noise_scale = min(max(scale, _LEAST_SCALE), ensemble.model.most_noise_scale)
             excess = math.hypot(*error) * max(1 - _MOST_SIGMAS / math.sqrt(nees + 1e-9), 0.0)
         if is_moving and not (self._forecasts and now < self._forecasts[-1][0] + _FORECAST_EVERY_S):
             places = ensemble.state_at(now)[:2]

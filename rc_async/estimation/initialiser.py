@@ -23,6 +23,8 @@ _VAGUEST_DELAY_S = 0.07
 _TELLING_SIGMAS, _CERTAIN_SIGMAS, _TELLING_TAGS = 4.0, 16.0, 0.05
 _SLOWEST_TAGS_S = 0.35
 _SAME_DELAY_S = 0.55
+_LATEST_DELAY_S = LONGEST_DELAY_S - 0.15
+"""A best fit at the end of the search is of a delay beyond it."""
 _SHARP_TAGS = 0.022
 """A place that is known less well than this may be under correlated noise, which takes longer to judge."""
 
@@ -120,7 +122,7 @@ class TrackInitialiser:
             has_moved = moved > max(self._tag_side / 4, _TELLING_SIGMAS * rest.sigma)
             was_told = not probe.may_be_lost and probe.stage is not Stage.REFUSED
             self.silent_probes += was_told and not (found or has_moved)
-            self.contradictions += has_moved and not found
+            self.contradictions += found.delay_s > _LATEST_DELAY_S if found else has_moved
             self.weak_probes += bool(found and found.distance < self._tag_side / 8)
             self.contradictions += bool(found and self._last_delay_s is not None and not self._agrees(found))
             if has_moved:
@@ -135,9 +137,7 @@ class TrackInitialiser:
         sigmas = _TELLING_SIGMAS if len(before) >= _FIXES_TO_TRUST else _CERTAIN_SIGMAS
         slowest = _SLOWEST_TAGS_S * (probe.end - probe.start) / (1 + self.weak_probes) ** 2
         is_far = found.distance > max(sigmas * sigma, max(_TELLING_TAGS, slowest) * self._tag_side)
-        is_sharp = (
-            found.delay_sigma_s < _VAGUEST_DELAY_S and found.delay_s < LONGEST_DELAY_S - _VAGUEST_DELAY_S
-        )
+        is_sharp = found.delay_sigma_s < _VAGUEST_DELAY_S and found.delay_s < _LATEST_DELAY_S
         is_smooth = found.misfit < 2 * sigma + found.distance / 10 and found.distance < self._reach(probe)
         # After a probe that came to nothing, what is seen may be that one at last.
         return is_far and is_sharp and is_smooth and (self._agrees(found) or not self._must_agree)

@@ -32,7 +32,9 @@ class DelayChange(NamedTuple):
     """One for each member, in ascending order."""
 
 
-def find_delay_change(forecast: Ensemble, fixes: Sequence[Fix], noise: Rest, earlier_delays_s: Iterable[float] = ()) -> DelayChange | None:
+def find_delay_change(
+    forecast: Ensemble, fixes: Sequence[Fix], noise: Rest, earlier_delays_s: Iterable[float] = ()
+) -> DelayChange | None:
     """None of the fixes has been fused into the forecast."""
     delays = float(forecast.parameters[DELAY].mean()) + _CHANGES_S
     costs = _costs(forecast, fixes, delays, noise)
@@ -40,7 +42,9 @@ def find_delay_change(forecast: Ensemble, fixes: Sequence[Fix], noise: Rest, ear
     gains = (costs[::-1, _NO_CHANGE, None] - costs[::-1]).cumsum(axis=0)[::-1][:-1]
     samples = np.minimum(np.maximum(np.arange(len(fixes), 1, -1) / 2, 1.0), _FIXES_PER_SAMPLE)
     is_familiar = np.any([np.abs(delays - earlier) < _SAME_DELAY_S for earlier in earlier_delays_s], axis=0)
-    evidences = gains / samples[:, None] - np.where(is_familiar & (np.abs(_CHANGES_S) > 2 * _SAME_DELAY_S), _RETURN_COST, _CHANGE_COSTS)
+    evidences = gains / samples[:, None] - np.where(
+        is_familiar & (np.abs(_CHANGES_S) > 2 * _SAME_DELAY_S), _RETURN_COST, _CHANGE_COSTS
+    )
     first, best = np.unravel_index(evidences.argmax(), evidences.shape)
     evidence = evidences[first]
     if evidence[best] < 0 or np.quantile(costs[first:, best], 0.75) > _GOOD_FIT_COST:

@@ -49,6 +49,7 @@ class DifferentialModel(MotionModel):
 
     can_reverse = True
     fastest_tags_s = 12.0
+    most_noise_scale = 3.0
     slip = Slip(0.007, 0.009, 0.02)
 
     def phases(self, move: Move) -> tuple[Phase, ...]:

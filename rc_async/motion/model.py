@@ -54,6 +54,8 @@ class MotionModel(ABC):
     fastest_tags_s: float
     """No vehicle of this kind is expected to be faster. It sizes the moves made before any is seen."""
     slip: Slip
+    most_noise_scale: float
+    """With more process noise than this, a wrong delay or a stall could pass for noise."""
 
     def __init__(self, tag_side: float) -> None:
         self.tag_side = tag_side

@@ -33,6 +33,7 @@ class StepModel(MotionModel):
 
     can_reverse = False
     fastest_tags_s = 4.2
+    most_noise_scale = 1.8
     slip = Slip(0.012, 0.012, 0.03)
 
     def phases(self, move: Move) -> tuple[Phase, ...]:

@@ -151,4 +151,6 @@ def test_a_turn_must_be_safe_whichever_way_the_vehicle_turns(step, edge):
         for index in range(len(step.tracker.estimator.tracks))
     ]
     assert min(each) < 0.8 * max(each)
-    assert step.allowed_s(turn, arena, tracks=slice(None)) <= min(each) + 1e-9
+    # A rival is held to fewer sigmas than the leader, whichever of them is in danger.
+    for order in slice(None), slice(None, None, -1):
+        assert step.allowed_s(turn, arena, tracks=order) < 0.8 * max(each)

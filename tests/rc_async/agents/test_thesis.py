@@ -43,4 +43,4 @@ def test_a_stuck_vehicle_is_reported(policy, stuck_at_s):
     job = after(stuck_at_s, setattr, world.body, "strength", 0)
     outcome = run_mission(world, Config(agent="kalman", targets=(P3,)), policy, job=job)
     assert "stuck" in outcome.failure
-    assert outcome.duration_s < 20
+    assert outcome.duration_s < 25

@@ -81,7 +81,7 @@ class Manoeuvres:
         return self._ending(self.at_velocity(0.0, rate, TURNING), angle, max(abs(rate), abs(state.turn_rate)))
 
     def clear_for_turn(self) -> Plan | None:
-        """A tag that is off the axle swings out, so near an edge it first drives straight to where there is room."""
+        """A tag that is off the axle swings out, so near an edge it first drives to where there is room."""
         state, step = self._state, self._model.tag_side / 2
         swing = 2 * abs(state.tag_offset) + _SWING_SIGMAS * state.offset_sigma
         if self.is_spinning or (room := state.room(0.0)) > swing:

@@ -29,7 +29,7 @@ _SHOWING_TAGS, _SHOWING_SIGMAS = 0.5, 10.0
 class Plan(NamedTuple):
     move: Move
     duration_s: float = math.inf
-    """For how long it is wanted. By default, a step ends by itself and a drive goes on until it is replaced."""
+    """By default, a step ends by itself and a drive goes on until it is replaced."""
     doing: str = DRIVING
     is_whole: bool = False
     """This drive is to run for all of its duration, and not be thought over before then."""
@@ -46,15 +46,23 @@ class Preview(NamedTuple):
 
 
 class PlanningState:
-    def __init__(self, now: float, tracks: Sequence[Track], commands: CommandHistory, arena: Arena) -> None:
+    def __init__(
+        self,
+        now: float,
+        tracks: Sequence[Track],
+        commands: CommandHistory,
+        arena: Arena,
+        is_rival: bool = False,
+    ) -> None:
         """It is of the first track. The others are its rivals, while the vehicle is being identified."""
         track = tracks[0]
         self.rivals: list[PlanningState] = [
-            PlanningState(now, [rival], commands, arena) for rival in tracks[1:]
+            PlanningState(now, [rival], commands, arena, is_rival=True) for rival in tracks[1:]
         ]
-        self.most_heading_sigma = _IDENTIFYING_HEADING_SIGMA if self.rivals else _MOST_HEADING_SIGMA
-        self.may_cross_edge = True
-        """By a little, if a vehicle that cannot reverse has no other way to turn."""
+        self.is_identifying = is_rival or bool(self.rivals)
+        self.most_heading_sigma = _IDENTIFYING_HEADING_SIGMA if self.is_identifying else _MOST_HEADING_SIGMA
+        self.is_by_hand = False
+        """A person needs no precision at an edge, so they get wider margins, and never the leeway."""
         self.now, self.time = now, commands.start_of_next(now)
         self.track, self.link, self.arena = track, commands.link, arena
         self.model = track.ensemble.model

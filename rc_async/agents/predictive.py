@@ -85,11 +85,19 @@ class PredictiveAgent:
             return decision
         if not track:
             return self._find(now, reference)
+        if self._is_coasting_from_probe(track):
+            return Decision(self._doing)
         if self.mode is Mode.VERIFY and (decision := self._verify(now, track, reference)):
             return decision
         if now < self._review_at and self.mode is previous and not commands.is_moving:
             return Decision(self._doing, review_at=self._review_at)
         return self._drive(self._state(now, reference), reference)
+
+    def _is_coasting_from_probe(self, track: Track) -> bool:
+        """How far wheels coast is not known until the probe has been seen to its end."""
+        probe = self._estimator.initialiser.probe
+        is_last = probe is not None and probe is self._commands.last_move
+        return is_last and self._estimator.model.can_reverse and not track.is_settled
 
     def _state(self, now: float, reference: Reference) -> PlanningState:
         return PlanningState(now, self._estimator.tracks, self._commands, reference.arena)
@@ -162,7 +170,7 @@ class PredictiveAgent:
         self._watchdog.note_distance(reference.to_go(state.place), state.model.tag_side / 4)
         self._watchdog.hindrance = Hindrance.VEHICLE
         if is_by_hand:
-            state.may_cross_edge = False
+            state.is_by_hand = True
             state.most_heading_sigma = (
                 math.inf
             )  # A spin that was asked for is not broken off to show the heading.
@@ -208,7 +216,7 @@ class PredictiveAgent:
         return Decision(plan.doing, plan.move)
 
     def _wait(self, state: PlanningState, doing: str) -> Decision:
-        """A halt stops the move under way. At rest it measures the link, where a step's cut must not be late."""
+        """A halt stops the move under way. At rest it times the link, where a step's cut must be prompt."""
         self._review_at, last = (
             state.now + (_REVIEW_S if state.model.can_reverse else _STEP_REVIEW_S),
             self._commands.last,

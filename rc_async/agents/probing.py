@@ -26,13 +26,13 @@ def check_probes(initialiser: TrackInitialiser, most_silent: int = _MOST_SILENT)
     """Raises `TripFailed` once enough of them have come to nothing."""
     if initialiser.contradictions >= _MOST_CONTRADICTIONS:
         cause = (
-            f"The vehicle moves, but not within {LONGEST_DELAY_S:g} s of its commands. The picture is later than"
-            " that, or shows something else that moves."
+            f"The vehicle moves, but not within {LONGEST_DELAY_S:g} s of its commands. The picture is later"
+            " than that, or shows something else that moves."
         )
     elif initialiser.silent_probes >= most_silent or initialiser.weak_probes >= _MOST_WEAK:
         cause = (
-            "The vehicle does not move when told to, even at full power. It is stuck, or its motors are unpowered."
-            f" If it did move, the picture is over {LONGEST_DELAY_S:g} s late."
+            "The vehicle does not move when told to, even at full power. It is stuck, or its motors are"
+            f" unpowered. If it did move, the picture is over {LONGEST_DELAY_S:g} s late."
         )
     else:
         return
@@ -59,11 +59,11 @@ def plan_probe(
     room = min((room for room in rooms if room > _LEAST_ROOM_TAGS * model.tag_side), default=None)
     if room is None:
         raise TripFailed(
-            "The vehicle is outside the field, in a keep-out zone, or too near one to find which way it faces."
-            " Move it clear."
+            "The vehicle is outside the field, in a keep-out zone, or too near one to find which way it"
+            " faces. Move it clear."
         )
     check_probes(initialiser, _MOST_SILENT + (room < model.tag_side))  # Near an edge, the first are tiny.
-    # A probe that showed little, or that noise may have hidden, is evidence that the vehicle is not a fast one.
+    # A probe that showed little, or that noise may have hidden, is evidence of a slower vehicle.
     is_noisy = rests[0].sigma > _NOISY_TAGS * model.tag_side
     slowness = _SLOWER ** min(initialiser.weak_probes + initialiser.silent_probes * is_noisy, 2)
     move, fastest = model.probe(attempt), model.fastest_tags_s * model.tag_side
@@ -81,6 +81,6 @@ def plan_probe(
         if min(wanted_s, safe_s) + link.lateness_s > link.dependable_for_s(now) and safe_s < move.duration_s:
             return None
         safe_s -= link.lateness_s
-    # Near an edge, what is safe for the fastest vehicle may be too short to move any. A drive gains power instead.
+    # Near an edge, what is safe for the fastest vehicle may not move any. A drive gains power as well.
     shortest_s = _SHORTEST_S * (1.25 if isinstance(move, Drive) else 1.7) ** min(attempt, 3)
     return Plan(move, min(max(safe_s, shortest_s), wanted_s), CALIBRATING)

@@ -11,7 +11,8 @@ from rc_async.motion.sampling import mean
 from rc_async.references.curves import Places
 
 _KNOTS = 6
-_FASTER = 1.25
+_FASTER, _FASTER_PER_NOISE, _FASTER_UNIDENTIFIED = 1.1, 0.2, 0.3
+"""By how much it may outrun the model: more if that fits badly, or has hardly been learnt."""
 _pairs = cache(np.triu_indices)
 
 
@@ -29,4 +30,5 @@ def reachable_stops(state: PlanningState, stops: Floats) -> Places:
     places, (held, freed) = x + 1j * y, _pairs(len(x))
     ends = (stops[0] + 1j * stops[1])[:, None]
     after_holds = places[held] + np.exp(1j * (headings[held] - headings[freed])) * (ends - places[freed])
-    return np.hstack([after_holds, places[0] + _FASTER * (ends - places[0])])
+    faster = _FASTER + _FASTER_PER_NOISE * ensemble.noise_scale + _FASTER_UNIDENTIFIED * state.is_identifying
+    return np.hstack([after_holds, places[0] + faster * (ends - places[0])])

@@ -17,7 +17,7 @@ from rc_async.motion.sampling import mean, variance
 
 MARGIN_TAGS = 0.04
 _TURNING_ROOM_TAGS = 0.1
-_REACH_SIGMAS = 1.3
+_REACH_SIGMAS, _BEYOND_FURTHEST = 1.3, 1.15
 _SIGMAS, _RIVAL_SIGMAS, _CREEP_SIGMAS = 3.5, 2.2, 2.0
 _HEADING_GROWTH = 0.08
 """A straight move adds less than this to the heading's sigma, and is not held back by it."""
@@ -39,7 +39,7 @@ def allowed_s(state: PlanningState, move: Move, wanted_s: float, elapsed_s: floa
         margins = _margins(each, move, preview.times_s + (elapsed_s or 0.0))
         clear_s = _safe_s(each, preview, margins, _SIGMAS if each is state else _RIVAL_SIGMAS) - late_s
         if clear_s < wanted_s and state.track.is_settled:
-            if state.may_cross_edge and isinstance(move, Step):
+            if not state.is_by_hand and isinstance(move, Step):
                 margins = np.where(margins > margins[0], 0.0, -_LEEWAY_TAGS * state.model.tag_side)
             clear_s = max(clear_s, _creep_s(each, preview, margins))
         safe_s = min(safe_s, clear_s)
@@ -54,6 +54,7 @@ def allowed_s(state: PlanningState, move: Move, wanted_s: float, elapsed_s: floa
 def _margins(state: PlanningState, move: Move, times_s: Floats) -> Floats:
     """A vehicle that cannot reverse must stop where it still has room to turn."""
     margins, offset = np.full(len(times_s), MARGIN_TAGS * state.model.tag_side), state.tag_offset
+    margins *= 1 + (not state.track.is_settled) + 2 * state.is_by_hand
     if isinstance(move, Step):
         is_forward = times_s > move.duration_s - FORWARD_S + 1e-6
         margins[is_forward] += abs(offset) - offset.real + _TURNING_ROOM_TAGS * state.model.tag_side
@@ -67,7 +68,13 @@ def _safe_s(state: PlanningState, preview: Preview, margins: Floats, sigmas: flo
     if arena.clearance_at((state.place.real, state.place.imag)) > reach + margins[-1]:
         return math.inf
     clearances = arena.clearance(places.real.ravel(), places.imag.ravel()).reshape(places.shape)
+    # The way to a stop is skewed, as between braking and coasting, so the furthest member is checked too.
+    offsets = preview.stops[0] + 1j * preview.stops[1] - state.place
+    furthest = (
+        state.place + _BEYOND_FURTHEST * offsets[np.arange(len(offsets)), np.abs(offsets).argmax(axis=1)]
+    )
     slacks = (
+        arena.clearance(furthest.real, furthest.imag),
         arena.slack(means[0], means[1], covariances, sigmas)[1],
         clearances.min(axis=1) - _REACH_SIGMAS * spreads,
     )

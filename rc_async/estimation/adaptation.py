@@ -1,4 +1,4 @@
-"""Noise that is learnt while driving: how well the model foretells the vehicle, and how much the delay drifts."""
+"""Noise that is learnt while driving: the model's errors, and the drift of the delay."""
 
 import math
 from collections import deque

@@ -51,7 +51,7 @@ class CaptureClock:
         return 0.0 if is_on_time else _BURST_SPACING * min(spacing_s, _SLOWEST_PERIOD_S)
 
     def date(self, arrivals: Sequence[tuple[float, Sighting]], now: float) -> list[Dated]:
-        """Takes one burst with the time at which each frame came, and gives them with their ages as of now."""
+        """Takes one burst with each frame's time of arrival, and gives them with their ages as of now."""
         newest_at = arrivals[-1][0] - arrivals[-1][1].age_s
         skip_s = self._note_cadence(newest_at, len(arrivals))
         self._arrivals.extend(at for at, _ in arrivals)

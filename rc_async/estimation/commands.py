@@ -68,11 +68,13 @@ class CommandHistory:
         """When a command sent now would take effect."""
         return max(now + self.link.one_way_s, self.last.start)
 
-    def driving_s(self, since: float, until: float) -> float:
+    def driving_s(self, since: float, until: float, least_percent: int = 0) -> float:
         """For how much of that time the vehicle was to travel, rather than stand or spin."""
         total = 0.0
         for record in reversed(self.records):
-            total += max(min(record.end, until) - max(record.start + _spin_s(record.command), since), 0.0)
+            command = record.command
+            if not isinstance(command, Drive) or abs(command.left + command.right) >= 2 * least_percent:
+                total += max(min(record.end, until) - max(record.start + _spin_s(command), since), 0.0)
             if record.start < since:
                 break
         return total

@@ -1,8 +1,8 @@
 """An ensemble Kalman smoother: many possible vehicles, each with its own parameters, delay and recent path.
 
-The paths run from before the newest capture time up to the present, on a grid of ticks. A sighting is compared
-with each member's path at that member's capture time, and corrects the whole path and the parameters. So a
-late sighting is fused where it belongs, and the present needs no prediction of its own.
+The paths run from before the newest capture time up to the present, on a grid of ticks. A sighting is
+compared with each member's path at that member's capture time, and corrects the whole path and the
+parameters. So a late sighting is fused where it belongs, and the present needs no prediction of its own.
 """
 
 import copy
@@ -123,7 +123,7 @@ class Ensemble:
         while reached < time - 1e-6:
             duration_s = min(time - reached, _LONGEST_FORECAST_STEP_S)
             state, reached = self._next(state, reached, duration_s, noise), reached + duration_s
-        return state
+        return np.asarray(state)
 
     def poses(self, since: float, until: float, most: int = 1000) -> tuple[Floats, Floats]:
         """The times of evenly spaced ticks that cover this span, and the members' poses at each."""
@@ -177,7 +177,7 @@ class Ensemble:
             seen_headings = self.state_at(self.seen_until)[HEADING]
             self._constants[TAG_ANGLE] = fix.heading_rad - seen_headings + 0.05 * self.noise(1)[0]
             self.knows_tag_angle = True
-        # The update is linear and the motion is not, so after large corrections the paths are worked out again.
+        # The update is linear and the motion is not, so large corrections call for new paths.
         headings -= self._paths[self._length - 1, HEADING]
         self._corrections += float(headings.dot(headings)) / MEMBERS
         if self._corrections > _RELINEARISE_RAD**2:

@@ -8,7 +8,7 @@ from rc_async.estimation.contract import BLIND_AFTER_S, LONGEST_DELAY_S
 _DOUBTFUL_TAGS, _LOST_TAGS = 0.5, 1.3
 _MEMORY_TAGS = 4.0
 """Only travel that goes as foretold makes up for a divergence."""
-_PROGRESS_S, _STALE_S = 0.2, 0.8
+_PROGRESS_S, _STALE_S, _HELD_S = 0.2, 0.8, 1.15
 _UNSEEN_S = 2.5
 """If sightings keep coming for this long and none fits, the vehicle is somewhere else."""
 
@@ -41,7 +41,7 @@ class DivergenceMonitor:
         self._fitted_at, self._misfit_since = now, math.inf
         if captured_at > self._seen_until + _PROGRESS_S:
             self._seen_until, self._advanced_at = captured_at, now
-        if delay_s > LONGEST_DELAY_S:
+        if delay_s > LONGEST_DELAY_S or now - self._advanced_at > _HELD_S:
             self._verdict = TrackHealth.LOST
         elif is_settled and self._verdict is TrackHealth.DOUBTFUL:
             self._verdict = TrackHealth.GOOD

@@ -42,7 +42,7 @@ class Start(NamedTuple):
 
 
 class TrackInitialiser:
-    """It watches every place where something stands, since only motion tells the vehicle from a second tag."""
+    """It watches everything that stands, since only motion tells the vehicle from a second tag."""
 
     def __init__(self, commands: CommandHistory, noise: NoiseModel, tag_side: float) -> None:
         self.probe: CommandRecord | None = None

@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
 from hal.contracts.vehicle import Report
 from rc_async.config.calibration import Calibration
 from rc_async.estimation.commands import CommandHistory
-from rc_async.estimation.contract import Fix
+from rc_async.estimation.contract import LONGEST_DELAY_S, Fix
 from rc_async.estimation.ensemble import Ensemble
 from rc_async.estimation.health import TrackHealth
 from rc_async.estimation.initialiser import Start, TrackInitialiser
@@ -62,9 +63,9 @@ class PredictiveEstimator:
         return float(sampling.mean(self.track.ensemble.parameters[DELAY])) + self.track.newest.age_s
 
     def note(self, report: Report) -> None:
-        for track in self.tracks if self.commands.revised_from < math.inf else ():
-            track.ensemble.rewind(self.commands.revised_from)
         for track in self.tracks:
+            if self.commands.revised_from < math.inf:
+                track.ensemble.rewind(self.commands.revised_from)
             track.ensemble.extend(report.at)
 
     def observe(self, fix: Fix) -> None:
@@ -93,7 +94,7 @@ class PredictiveEstimator:
                 rest.place.real, rest.place.imag, None, (rest.place_sigma**2, 0.0, rest.place_sigma**2)
             )
         # It may have gone any way, for as long as it has been told to.
-        unseen_s = self.commands.driving_s(fix.stamp - 5.0, now)
+        unseen_s = self.commands.driving_s(fix.stamp - LONGEST_DELAY_S, now)
         variance = self.model.tag_side**2 * (0.02**2 + (unseen_s * self.model.fastest_tags_s / 6) ** 2)
         return Estimate(fix.x, fix.y, None, (variance, 0.0, variance))
 
@@ -103,14 +104,15 @@ class PredictiveEstimator:
             return None
         ensemble = self.track.ensemble
         mean = ensemble.parameters.mean(axis=1)
-        figures = {key: round(float(value), 2) for key, value in self.model.calibration(mean).items()}
+        figures: dict[str, Any] = {
+            key: round(value, 2) for key, value in self.model.calibration(mean).items()
+        }
         return Calibration.model_construct(
             delay_ms=round(1000 * max(self.delay_s or 0.0, 0.0)),
             turns_reversed=bool(mean[TURN_RATE] < 0),
             tag_offset_px=(round(float(mean[TAG_AHEAD]), 1), round(float(mean[TAG_RIGHT]), 1)),
             tag_angle_deg=round(math.degrees(wrap(mean[TAG_ANGLE])), 1) if ensemble.knows_tag_angle else None,
-            **figures
-            | ({"power_percent": round(figures["power_percent"])} if "power_percent" in figures else {}),
+            **figures,
         )
 
     def _lose(self) -> None:
@@ -131,8 +133,8 @@ class PredictiveEstimator:
     ) -> None:
         """`fixes` begin with `rest`. The heading and the delay are each a mean and a sigma.
 
-        Swapped motors or a mirrored picture reverse the turns, and a calibration may be of another vehicle. So
-        there is a track for each case, and they compete until a turn has been seen.
+        Swapped motors or a mirrored picture reverse the turns, and a calibration may be of another vehicle.
+        So there is a track for each case, and they compete until a turn has been seen.
         """
         standing, state = self.noise.rest(rest), np.zeros((STATE_ROWS, MEMBERS))
         place_sigma = max(standing.place_sigma, standing.sigma / 2)

@@ -78,4 +78,4 @@ def _costs(forecast: Ensemble, fixes: Sequence[Fix], delays: Floats, noise: Rest
     costs = (yy * x * x - 2 * xy * x * y + xx * y * y) / (xx * yy - xy * xy)
     if forecast.knows_tag_angle:
         costs += np.nan_to_num((heading - seen[2] + np.pi) % (2 * np.pi) - np.pi) ** 2 / heading_variance
-    return np.minimum(costs, _OUTLIER_COST)
+    return np.asarray(np.minimum(costs, _OUTLIER_COST))

@@ -1,4 +1,4 @@
-"""One vehicle followed through its sightings: each is fused, re-timed, taken for a disturbance, or ignored."""
+"""One vehicle's track. Each sighting is fused, re-timed, taken for a disturbance, or ignored."""
 
 import cmath
 import math
@@ -24,7 +24,7 @@ from rc_async.motion.sampling import mean, variance
 _GATE_NIS = 20.0
 """Noise alone passes it in about one sighting of 10,000."""
 _CUSUM_SLACK, _CUSUM_LIMIT = 2.5, 14.0
-_CHECKPOINT_EVERY_S = 0.4
+_CHECKPOINT_EVERY_S, _WANDER_EVERY_S = 0.4, 0.25
 _NEAR_TAGS, _CLUTTER_SIGMAS = 1.0, 5.0
 _STILL_TAGS_S, _TELLING_TAGS = 0.04, 0.12
 _COASTING_S, _SHARP_DELAY_S = 0.3, 0.08
@@ -57,7 +57,7 @@ class Track:
         self._checkpoints: deque[tuple[Ensemble, list[Fix]]] = deque(maxlen=3)
         self._earlier_delays_s: deque[float] = deque(maxlen=3)
         self._misfits: list[Innovation] = []
-        self._clutter, self._stall = ClutterFilter(), StallDetector(ensemble.model.tag_side)
+        self._clutter, self._stall = ClutterFilter(), StallDetector(commands, ensemble.model.tag_side)
         self._cusum = self._unwandered_s = self._longest_delay_s = 0.0
         self._tuner, self._delay_drift = ProcessNoiseTuner(), DelayDrift()
 
@@ -105,8 +105,10 @@ class Track:
         self._clutter.note_vehicle()
         self._accept(innovation)
         self._cusum = max(self._cusum + innovation.nis - len(innovation.error) - _CUSUM_SLACK, 0.0)
-        is_stalled = self._stall.is_stalled(fix.place, self.surely_seen_until, self.noise.sigma)
-        if is_stalled or self._cusum > _CUSUM_LIMIT:
+        is_stalled = self._stall.is_stalled(fix, self.surely_seen_until, self.noise.sigma)
+        if self._stall.has_ignored_commands(fix):
+            self.monitor.note_disturbance(math.inf)
+        elif is_stalled or self._cusum > _CUSUM_LIMIT:
             self._cusum = 0.0
             if not self._retime_from_checkpoint() and is_stalled:
                 self.monitor.note_disturbance(math.inf)
@@ -157,7 +159,7 @@ class Track:
         self.newest = fixes[0]
         self._checkpoints.clear()
         self._clutter.acquit()
-        self._stall.forget()
+        self._stall.forgive()
         del self._rest[:]
         forecast.extend(fixes[-1].at)
         for index, fix in enumerate(fixes):
@@ -169,40 +171,39 @@ class Track:
         return True
 
     def _accept(self, innovation: Innovation) -> None:
-        ensemble, fix, commands = self.ensemble, innovation.fix, self._commands
+        ensemble, fix, tag_side = self.ensemble, innovation.fix, self.ensemble.model.tag_side
         elapsed_s = max(innovation.captured_at - ensemble.seen_until, 0.0)
         ensemble.fuse(innovation)
         self._misfits = []
-        seen, tag_side = ensemble.state_at(ensemble.seen_until), ensemble.model.tag_side
+        seen = ensemble.state_at(ensemble.seen_until)
         speeds, turn_rates = ensemble.model.velocity(seen, ensemble.coefficients)
         speed, turn_rate = float(mean(np.abs(speeds))), float(mean(np.abs(turn_rates)))
-        is_seen_moving = speed / tag_side + turn_rate > _STILL_TAGS_S
-        if is_seen_moving:
-            self._unwandered_s += elapsed_s
-            if self._unwandered_s > 0.25:
-                self._wander(self._unwandered_s)
-                self._unwandered_s = 0.0
-                if (mean(ensemble.parameters[TURN_RATE]) > 0) != self.turns_as_told:
-                    self.monitor.note_disturbance(math.inf)  # It has learnt from a vehicle that was held.
-            self._delay_drift.update(ensemble, fix.at)
+        if is_seen_moving := speed / tag_side + turn_rate > _STILL_TAGS_S:
+            self._adapt(fix.at, elapsed_s)
         self.monitor.note_travel(speed * elapsed_s / tag_side)
-        if excess := self._tuner.update(ensemble, fix.at, is_moving=commands.is_moving):
+        if excess := self._tuner.update(ensemble, fix.at, is_moving=self._commands.is_moving):
             self.monitor.note_disturbance(excess / tag_side / 2)
         self._confirm(fix, float(mean(seen[HEADING])), float(mean(speeds)) * (elapsed_s > 0), turn_rate)
-        delay_s, delay_sigma_s = (
-            fix.stamp - innovation.captured_at,
-            math.sqrt(variance(ensemble.parameters[DELAY])),
-        )
+
+        delay_s = fix.stamp - innovation.captured_at
+        delay_sigma_s = math.sqrt(variance(ensemble.parameters[DELAY]))
         fading_s = _FORGETTING * max(fix.at - self.newest.at, 0.0)
-        self._longest_delay_s, self.newest = (
-            max(self._longest_delay_s - fading_s, delay_s + delay_sigma_s),
-            fix,
-        )
-        if not is_seen_moving and innovation.captured_at - 2 * delay_sigma_s > commands.still_since:
+        self._longest_delay_s = max(self._longest_delay_s - fading_s, delay_s + delay_sigma_s)
+        self.newest = fix
+        if not is_seen_moving and innovation.captured_at - 2 * delay_sigma_s > self._commands.still_since:
             self._note_rest(fix)
         elif self._rest:
             self._end_rest()
         self.monitor.note_fit(fix.at, innovation.captured_at, delay_s, is_settled=self.is_settled)
+
+    def _adapt(self, now: float, driving_s: float) -> None:
+        self._unwandered_s += driving_s
+        if self._unwandered_s > _WANDER_EVERY_S:
+            self._wander(self._unwandered_s)
+            self._unwandered_s = 0.0
+            if (mean(self.ensemble.parameters[TURN_RATE]) > 0) != self.turns_as_told:
+                self.monitor.note_disturbance(math.inf)  # It has learnt from a vehicle that was held.
+        self._delay_drift.update(self.ensemble, now)
 
     def _confirm(self, fix: Fix, heading_rad: float, speed: float, turn_rate: float) -> None:
         if fix.heading_rad is not None:

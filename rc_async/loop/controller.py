@@ -154,7 +154,7 @@ class Controller:
         order.news.append((self._loop.time(), (x, y)))
 
     def drive(self, speed_px_s: float, turn_deg_s: float) -> None:
-        """A velocity, clockwise positive, through the safety filter. It replaces any trips, and lapses in 0.5 s."""
+        """A velocity (clockwise is positive) through the safety filter. It ends trips, and lasts 0.5 s."""
         require_finite(speed_px_s=speed_px_s, turn_deg_s=turn_deg_s)
         order = self._continuing(DriveAt())
         order.speed_px_s, order.turn_rate = speed_px_s, math.radians(turn_deg_s)
@@ -162,7 +162,7 @@ class Controller:
         self._alarm.ring()
 
     def drive_unseen(self, forward: int, turn: int) -> None:
-        """One slow, short move of a vehicle that is not in view, with no safety filter. Each is -1, 0 or 1."""
+        """One slow, short move of an unseen vehicle, with no safety filter. Each is -1, 0 or 1."""
         now = self._loop.time()
         if self.pilot and now - self._intake.seen_at < BLIND_AFTER_S:
             raise InputError("The vehicle is in view, so it is driven through the safety filter.")

@@ -114,11 +114,11 @@ class DifferentialModel(MotionModel):
         damping = braking + (1 - braking) * _CALIBRATION_POWER
         veer = parameters[IMBALANCE] * _CALIBRATION_POWER - parameters[FRICTION_IMBALANCE]
         return {
-            "power_percent": 100 * _CALIBRATION_POWER,
+            "power_percent": round(100 * _CALIBRATION_POWER),
             "step_px": speed,
             "turn_deg": math.degrees(spin) * TURN_S,
             "pull_deg": math.degrees(turn_rate * veer / damping),
-            "power_slope": 1 / max(_CALIBRATION_POWER - max(parameters[FRICTION], 0.0), 0.05),
+            "power_slope": 1 / max(_CALIBRATION_POWER - max(float(parameters[FRICTION]), 0.0), 0.05),
             "lag_ms": 1000 * lag,
             "overrun_ms": min(1000 * lag * (1 / max(idle_braking, 0.05) - 1), 1000),
             "braking_percent": 100 * braking,

@@ -70,7 +70,7 @@ class MotionModel(ABC):
 
     @abstractmethod
     def coefficients(self, parameters: Floats) -> Floats:
-        """What the other methods need of the parameters. The rows begin with the tag's offset and the speed."""
+        """Derived from the parameters. The rows begin with the tag's offset and the speed."""
 
     @abstractmethod
     def velocity(self, state: Floats, coefficients: Floats) -> tuple[Floats, Floats]:

@@ -28,7 +28,7 @@ def normals(index: int, rows: int) -> Floats:
 
 def mean(members: Floats) -> Floats:
     """Over the last axis. Several times quicker than numpy's own, on arrays this small."""
-    return members @ _WEIGHTS
+    return members @ _WEIGHTS  # type: ignore[no-any-return]
 
 
 def variance(members: Floats) -> Floats:

@@ -61,8 +61,8 @@ class StepModel(MotionModel):
             "turn_deg": abs(math.degrees(parameters[TURN_RATE])) * TURN_S,
             "turn_bias_deg": math.degrees(parameters[TURN_BIAS]) * TURN_S,
             "pull_deg": math.degrees(parameters[PULL]) * FORWARD_S,
-            "lag_ms": 1000 * max(parameters[LAG], 0.0),
-            "overrun_ms": 1000 * parameters[OVERRUN],
+            "lag_ms": 1000 * max(float(parameters[LAG]), 0.0),
+            "overrun_ms": 1000 * float(parameters[OVERRUN]),
         }
 
     def _priors(self, known: Calibration | None) -> dict[int, Prior]:

@@ -1,1 +1,1 @@
-"""What a controller is asked to follow: a pose, a path, a moving target or a velocity. All are on the floor."""
+"""What a controller follows on the floor: a pose, a path, a moving target or a velocity."""

@@ -69,7 +69,7 @@ def _simplified(points: Places, tolerance: float, longest: float) -> Places:
 
 
 def _through(knots: Places, spacing: float) -> Curve:
-    """A cubic Hermite spline. A long chord sets the tangents at its ends, so that a straight stays straight."""
+    """A cubic Hermite spline. A long chord sets the tangents at its ends, so a straight stays straight."""
     chords = np.diff(knots)
     lengths, directions = np.abs(chords), chords / np.abs(chords)
     tangents = np.concatenate(

@@ -1,4 +1,4 @@
-"""A policy of your own in place of the DQN. The estimator and the guard still do their part."""
+"""A policy of your own in place of the DQN. The estimator and the safety filter still do their part."""
 
 import asyncio
 import math

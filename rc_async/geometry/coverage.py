@@ -68,7 +68,7 @@ class Coverage:
 
 
 def _traced(polygon_px: Sequence[Point], place: Callable[[Point], Point]) -> list[Point]:
-    """Straight edges curve on the floor. Few corners are kept, since the guard pays for each."""
+    """Straight edges curve on the floor. Few corners are kept, since each one slows the safety filter."""
     import cv2
 
     points = [place(point) for point in subdivided(polygon_px, _PIECES)]

@@ -18,7 +18,8 @@ _LONGEST_BURST = 60
 _SLOWEST_PERIOD_S = 0.1
 _CLOCK_DRIFT = 1e-3
 """How fast the source's clock may drift from ours. Crystals differ by a tenth of this."""
-_CLOCK_JUMP_S = 10.0
+_CLOCK_JUMP_S, _BACKLOG_S = 10.0, 1.5
+"""A frame that is this much fresher than the first shows that the first had lain in a buffer."""
 _LEAST_SKIP, _UNLIKELY = 2.5, 0.002
 
 
@@ -90,7 +91,7 @@ class CaptureClock:
         """A clock that stands or jumps, as when its source restarts, is set afresh by this frame."""
         elapsed_s, self._stamp = (-1.0 if self._stamp is None else stamp - self._stamp), stamp
         error_s = latest - stamp - self._offset_s
-        is_continuous = elapsed_s > 0 and abs(error_s) < _CLOCK_JUMP_S
+        is_continuous = elapsed_s > 0 and -_BACKLOG_S < error_s < _CLOCK_JUMP_S
         limit_s = _CLOCK_DRIFT * elapsed_s if is_continuous else math.inf
         self._offset_s += min(max(error_s, -limit_s), limit_s)
         return stamp + self._offset_s

@@ -36,6 +36,7 @@ _DELAY_SIGMA_S = 0.05
 _LEAD = 1.0
 """The log of the odds by which a track must lead to take over."""
 _DECISIVE_LOG_RATIO = 14.0
+_LONGEST_UNSEEN_S = 40.0
 
 
 class PredictiveEstimator:
@@ -63,12 +64,14 @@ class PredictiveEstimator:
         return float(sampling.mean(self.track.ensemble.parameters[DELAY])) + self.track.newest.age_s
 
     def note(self, report: Report) -> None:
+        self._expire(report.at)
         for track in self.tracks:
             if self.commands.revised_from < math.inf:
                 track.ensemble.rewind(self.commands.revised_from)
             track.ensemble.extend(report.at)
 
     def observe(self, fix: Fix) -> None:
+        self._expire(fix.at)
         self._newest = fix
         if self.track:
             self._follow(fix)
@@ -114,6 +117,11 @@ class PredictiveEstimator:
             tag_angle_deg=round(math.degrees(wrap(mean[TAG_ANGLE])), 1) if ensemble.knows_tag_angle else None,
             **figures,
         )
+
+    def _expire(self, now: float) -> None:
+        """An unseen vehicle may be driven by hand for minutes, and its paths would grow without limit."""
+        if self.track and now - self.track.newest.at > _LONGEST_UNSEEN_S:
+            self._lose()
 
     def _lose(self) -> None:
         """What was learnt may be what went wrong, so the vehicle is learnt afresh."""

@@ -78,8 +78,9 @@ def _shortest_way(
             is_clear = np.array([step in safe for step in steps])
         x, y, heading, first = (values[is_clear] for values in (x + dx, y + dy, heading + pull / 2, first))
         misses = np.hypot(x - target_x, y - target_y)
-        # The steps are too uneven for a long way to be planned to the pixel.
-        if (arrives := misses < 0.6 * goal.tolerance + length * min(0.1 * max(depth - 2, 0), 0.4)).any():
+        # The steps are too uneven to plan a long way to the pixel, and a near miss costs only that way.
+        slack = length * min(0.1 * max(depth - 2, 0), 0.4)
+        if (arrives := misses < max(0.9 * goal.tolerance, 0.6 * goal.tolerance + slack)).any():
             return steps[first[misses.argmin() if depth < 3 else arrives.argmax()]], depth
         cell = 0.3 * length
         keys = ((x // cell) * 4096 + y // cell).astype(int) * 32 + (heading % math.tau // 0.25).astype(int)

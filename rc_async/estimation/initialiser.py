@@ -21,6 +21,7 @@ _REACH_TAGS_S, _REACH_TAGS = 12.0, 3.5
 _LEAST_SIGMA_TAGS = 0.004
 _VAGUEST_DELAY_S = 0.07
 _TELLING_SIGMAS, _CERTAIN_SIGMAS, _TELLING_TAGS = 4.0, 16.0, 0.05
+_GHOST_SIGMAS = 10.0
 _SLOWEST_TAGS_S = 0.35
 _SAME_DELAY_S = 0.55
 _LATEST_DELAY_S = LONGEST_DELAY_S - 0.15
@@ -115,7 +116,12 @@ class TrackInitialiser:
                     fixes, probe.start, duration_s, _LEAST_SIGMA_TAGS * self._tag_side
                 )
                 if (found := self._departure) and self._is_telling(found, probe, fixes):
-                    return Start(probe, found, list(fixes))
+                    left_at, radius = probe.start + found.delay_s, _GHOST_SIGMAS * rest.sigma
+                    # A ghost among the sightings at rest would pass for noise.
+                    kept = [
+                        old for old in fixes if old.stamp > left_at or abs(old.place - rest.place) < radius
+                    ]
+                    return Start(probe, found, kept)
         found = self._departure if self._departure and self._departure.distance > 3 * rest.sigma else None
         delay_s = found.delay_s + 3 * found.delay_sigma_s if found else LONGEST_DELAY_S
         if probe.stage is Stage.REFUSED or fix.stamp > probe.end + delay_s + _SETTLING_S:

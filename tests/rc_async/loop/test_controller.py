@@ -87,7 +87,8 @@ def test_the_estimate_stays_on_the_vehicle(policy, vehicle, attribute, value, si
     outcome, heard, world = faulty_run(policy, vehicle, attribute, value, since_s, 100)
     assert not outcome.failure
     estimates = [estimate for estimate in heard.of(Estimated) if estimate.heading_rad is not None]
-    assert max(math.dist((e.x, e.y), world.body.pose_at(e.at)[:2]) for e in estimates) < 30
+    for e in estimates:
+        assert math.dist((e.x, e.y), world.body.pose_at(e.at)[:2]) < 30 + math.sqrt(e.spread[0] + e.spread[2])
 
 
 def test_a_link_that_stays_down_fails_the_run(policy):

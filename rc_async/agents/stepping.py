@@ -16,6 +16,9 @@ _AIMING_STEPS = 1.7
 """Nearer than this, a whole step can no longer be made up for."""
 _LEAST_PROGRESS = 0.75
 """The share of a whole step that must be towards the aim."""
+_LOOKING_STEPS = 2.2
+_SURE_SHARE = 0.6
+"""Less sure of its place than this share of the tolerance, it waits for the picture before the last steps."""
 _SHORTEST_S, _SHORTEST_TURN_S = 0.03, 0.015
 _BY_HAND_S = 0.25
 
@@ -63,9 +66,13 @@ class StepSteering:
             ):
                 return self._spin(state, figures, error)
         is_there = offset.real < max(goal.tolerance / (3.5 if state.is_still else 6), abs(offset.imag))
-        if is_there and (may_rest or not is_settled) and abs(offset) < goal.tolerance + state.sigmas[0]:
+        is_within = abs(offset) < 0.75 * goal.tolerance + state.sigmas[0]
+        if is_there and is_within and (may_rest or not is_settled):
             return None
         bearing, distance = state.course(aim)
+        is_closing = is_target and figures.step < distance < _LOOKING_STEPS * figures.step
+        if is_closing and not is_settled and state.sigmas[0] > _SURE_SHARE * goal.tolerance:
+            return None
         if distance > figures.step * (_AIMING_STEPS if is_target else 1):
             step = figures.ranked(self._policy, aim)[0]
             turn = figures.turn_of(step)

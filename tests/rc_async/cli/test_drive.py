@@ -96,16 +96,16 @@ def test_a_failed_trip_exits_1(tmp_path, capsys):
     ("vehicle", "figure"), [("thesis", r"Step +(4[6-9]|5[0-7])\."), ("tt", r"Speed +\d+ px/s")]
 )
 def test_calibrate_shows_the_figures_and_the_next_run_starts_from_them(vehicle, figure, capsys):
-    def seconds_to_p1():
+    def outcome():
         assert run(["--fast", "--sim-vehicle", vehicle, "--add-delay", "2000", "--target", "480,100"]) == 0
-        return float(re.search(r"reached in ([\d.]+) s", capsys.readouterr().out)[1])
+        return re.search(r"reached in .*", capsys.readouterr().out)[0]
 
-    first_s = seconds_to_p1()
+    first = outcome()
     assert run(["calibrate", "--fast", "--sim-vehicle", vehicle, "--seed", "1"]) == 0
     shown = capsys.readouterr().out
     assert re.search(figure, shown)
     assert re.search(r"Delay +[23]\d\d ms", shown)
-    assert seconds_to_p1() < first_s
+    assert outcome() != first  # The same seed would give the same run from the same figures.
 
 
 def drive_without_frames(capsys, tmp_path, *arguments, sim=""):

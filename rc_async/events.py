@@ -70,8 +70,14 @@ class Status:
 class TripStarted:
     at: float
     target: Point
-    path: tuple[Point, ...] = ()
-    """The points, if the trip follows a path. The target is then the last of them."""
+    path_x: tuple[float, ...] = ()
+    path_y: tuple[float, ...] = ()
+    """Apart, because Foxglove cannot read a list of lists from a recording."""
+
+    @property
+    def path(self) -> tuple[Point, ...]:
+        """The points, if the trip follows a path. The target is then the last of them."""
+        return tuple(zip(self.path_x, self.path_y, strict=True))
 
 
 @dataclass(frozen=True, slots=True)

@@ -37,7 +37,7 @@ class RunLog:
                 self.estimates.append(event)
             case TrackingStarted():
                 self._tracking = event
-            case TripStarted(at, target, path):
+            case TripStarted(at=at, target=target, path=path):
                 self._trip = Trip(target, at, at, self._tracking, path)
                 self.trips.append(self._trip)
             case Arrived(at) if self._trip:

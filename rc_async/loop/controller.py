@@ -344,7 +344,7 @@ class Controller:
                 self.pilot.end_trip()
             if trip and trip.order.target:
                 path = trip.order.points if isinstance(trip.order, FollowPath) else ()
-                self.stream.publish(TripStarted(now, trip.order.target, path))
+                self.stream.publish(TripStarted(now, trip.order.target, *zip(*path, strict=True)))
         return trip
 
     def _check_trips(self, pilot: Pilot) -> None:

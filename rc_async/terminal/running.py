@@ -48,7 +48,7 @@ class ProgressLog:
                     self._log.warning(
                         "The speed limit has no effect, since this vehicle or agent drives in steps"
                     )
-            case TripStarted(_, (x, y), path):
+            case TripStarted(target=(x, y), path=path):
                 if path:
                     self._log.info("Following the path", points=len(path))
                 else:

@@ -64,7 +64,7 @@ async def test_a_line_drawn_with_a_finger_is_driven_and_one_that_leaves_the_fiel
         if len(line) == 2:
             await says(page, "That line leaves the field")
     await expect(page.locator("#doing")).to_contain_text("Arrived")
-    ((path,),) = paths
+    ((path, _),) = paths
     assert min(math.dist(point, (340, 240)) for point in path) < 5 and distance_to(site, (340, 340)) < 6
 
 

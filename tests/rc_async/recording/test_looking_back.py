@@ -107,7 +107,7 @@ def test_it_is_drawn_over_the_recorded_frames_with_the_zones_of_its_time(tmp_pat
 def test_a_large_picture_is_scaled_with_its_marks_and_a_long_silence_is_cut_short():
     size = (2561, 1443)
     start = TrackingStarted(0.0, Config(), size, Abilities(timed=True), 0.05)
-    trip = TripStarted(0.0, (2000, 1000), ((400, 1000), (2000, 1000)))
+    trip = TripStarted(0.0, (2000, 1000), (400, 2000), (1000, 1000))
     seen = [Seen(at, Sighting(x, 600, size)) for at, x in ((0, 400), (0.5, 800), (86_400, 1200))]
     for count, image in enumerate(drawn_frames([start, trip, *seen]), 1):
         assert image.shape == (722, 1280, 3) and count < 7 * FPS

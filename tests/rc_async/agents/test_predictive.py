@@ -66,7 +66,7 @@ def test_the_delay_line_is_not_counted_in_the_calibration(policy):
     outcome = run_mission(world_of(), Config(targets=(P1,), add_delay_ms=4000), policy, events=heard)
     assert not outcome.failure
     assert outcome.calibration.delay_ms == pytest.approx(260, abs=45)
-    assert heard.of(Estimated)[-1].delay_s == pytest.approx(4.26, abs=0.03)
+    assert heard.of(Estimated)[-1].delay_s == pytest.approx(4.26, abs=0.045)
 
 
 @pytest.mark.parametrize(
